@@ -90,6 +90,7 @@ COLUMNS = {
         Column("seed_median_mhz", float, "Median over seeds", "MHz"),
         Column("seed_spread_pct", float, "Spread over seeds", "%"),
         Column("note", str, "Note"),
+        Column("repairs", int, "Rounds of timing repair"),
     )
 }
 

@@ -128,6 +128,8 @@ class Trial:
     mhz: float
     strategy: str = DEFAULT_STRATEGY
     seed: int = 1
+    repairs: int = 0
+    """Rounds of timing repair. Each starts from the netlist of the trial that has one fewer."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The searches on simulated flows: non-monotonic, noisy and crashing."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 from hypothesis import given
@@ -56,7 +56,7 @@ class Flow:
 
 
 flows = st.builds(Flow, st.integers(0, 999), st.floats(0.3, 1500), st.floats(0, 0.2), st.sampled_from([0, 0.1, 0.6, 1]))
-spaces = st.builds(space, st.integers(1, 7), seeded=st.booleans(), timing_driven=st.booleans())
+spaces = st.builds(space, st.integers(1, 7), seeded=st.booleans(), timing_driven=st.booleans(), repairs=st.booleans())
 algorithms = st.sampled_from(["adaptive", "minerva", "binary"])
 objectives = st.sampled_from(["throughput", "throughput-per-area"])
 
@@ -113,6 +113,37 @@ def test_adaptive_drops_the_refinements_of_a_loser():
         "adaptive", Space(tuple(strategies)), lambda trial: observe(trial, speeds[trial.strategy]), budget=12
     )
     assert {one.trial.strategy for one in seen} == {"default", "poor", "good", "good+"}
+
+
+@given(algorithms, spaces, flows, objectives)
+def test_a_repair_continues_a_trial_that_gave_figures(algorithm, where, flow, objective):
+    measured = set()
+    for batch in run(search.start(algorithm, where, Search(objective, budget=40)), flow):
+        for trial in (one.trial for one in batch if one.trial.repairs):
+            assert (algorithm, where.repairs) == ("adaptive", True)
+            assert replace(trial, repairs=trial.repairs - 1) in measured
+        measured |= {one.trial for one in batch if one.fmax_mhz}
+
+
+def test_adaptive_repairs_the_leader_until_two_rounds_gain_nothing_and_then_the_next_best():
+    def flow(trial):
+        mapped = {"default": 100, "s2": 103}[trial.strategy] - trial.seed
+        return observe(trial, mapped * (1, 1.08, 1.07, 1.12)[min(trial.repairs, 3)])
+
+    seen = history("adaptive", space(2, repairs=True), flow, budget=17)
+    repaired = [(one.trial.strategy, one.trial.seed, one.trial.repairs) for one in seen if one.trial.repairs]
+    assert repaired == [*(("s2", 1, rounds) for rounds in range(1, 6)), ("s2", 2, 1)]
+    # A repaired netlist does not put the other strategy out of the race.
+    assert Trial(100, "default", 2) in [one.trial for one in seen]
+
+
+def test_a_repair_that_passes_the_area_limit_is_the_last():
+    def flow(trial):
+        return observe(trial, 100 + 10 * trial.repairs, area=100 + 10 * trial.repairs)
+
+    seen = history("adaptive", space(1, seeded=False, repairs=True), flow, budget=20, max_area=125)
+    assert [one.trial.repairs for one in seen] == [0, 1, 2, 3]
+    assert best(seen, Search(max_area=125)).fmax_mhz == 120
 
 
 def test_adaptive_asks_a_timing_driven_flow_for_a_little_more_than_it_gave():

@@ -19,7 +19,7 @@ MAX_ROWS = 20_000
 MAX_TRIALS = 200_000
 MAX_BYTES = 100_000_000
 
-TRIAL_DETAILS = ("trial", "strategy", "seed", "status", "tool_mhz", "fmax_mhz", "area", "tool_seconds")
+TRIAL_DETAILS = ("trial", "strategy", "seed", "repairs", "status", "tool_mhz", "fmax_mhz", "area", "tool_seconds")
 
 Key = tuple[str, ...]
 

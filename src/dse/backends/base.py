@@ -75,6 +75,10 @@ class Backend(ABC):
         """Whether this strategy turns spare time into a smaller area."""
         return False
 
+    def repairs(self) -> bool:
+        """Whether a trial can ask for rounds of timing repair."""
+        return False
+
     @abstractmethod
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         """Raises Failure where there are no figures. A ValueError or LookupError marks the last report unreadable."""

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from dse.backends.base import Backend, Implementation, Settings, SignOff, Word, Words
 from dse.backends.cell_library import Library, read_library, simulate_netlist
+from dse.backends.netlist_edits import buffer_controls, repair_timing
 from dse.backends.tables import tables_to_logic
 from dse.columns import Status
 from dse.digests import digest
@@ -31,6 +32,8 @@ class Options(Settings):
     liberty: Annotated[list[Path], Field(min_length=1)]
     dont_use: list[Word] = Field(default=[], description="Cells to avoid, by name or glob")
     remedy: str = Field(default="", description="How to get the library where it is missing")
+    # Left out of a stored target unless it is off, so that it does not enter run IDs.
+    repair: bool = Field(default=True, exclude_if=bool, description="Whether a search may repair timing after ABC")
 
 
 class Recipe(Settings):
@@ -73,14 +76,25 @@ class YosysSta(Backend):
     def relaxes(self, strategy: Strategy) -> bool:
         return bool(strategy.settings["lean"])
 
+    def repairs(self) -> bool:
+        return self.options.repair
+
     def library(self) -> Steps[Library]:
         return read_library(self._liberty, self.options.dont_use)
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        library = yield from self.library()
+        result = yield from self._synthesise(library, circuit, trial)
+        netlist: Blob | Outcome = result.files["netlist.v"]
+        for round_number in range(1, trial.repairs + 1):
+            netlist = yield from repair_timing(library, netlist, round_number, _period(result))
+            result = yield from self._measure(library, circuit, netlist)
+        return result
+
+    def _synthesise(self, library: Library, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         """Take the lean mapping, relaxed as far as the clock allows. Where that misses the clock, map for speed."""
         strategy = self.target.strategy(trial.strategy)
         settings = Recipe(**strategy.settings)
-        library = yield from self.library()
         recipe = {"synth": settings.synth, "adder": settings.adder, "retime": settings.retime}
         lower = script("yosys-sta/lower.ys", before=tables_to_logic(circuit), **recipe)
         files: dict[str, str | Blob] = {"design.il": circuit.rtlil, "lower.ys": lower}
@@ -120,8 +134,11 @@ class YosysSta(Backend):
         }
         mapped = yield Plan("mapping", files, (("yosys", "-s", "map.ys"),), ("netlist.v", "counts.json"))
         if _counts(mapped).keys() & about["with_controls"]:
-            mapped = yield _buffer_controls(library, mapped.files["netlist.v"])
-        counts = _counts(mapped)
+            mapped = yield buffer_controls(library, mapped.files["netlist.v"])
+        return (yield from self._measure(library, circuit, mapped))
+
+    def _measure(self, library: Library, circuit: Circuit, mapped: Outcome) -> Steps[Implementation]:
+        about, counts = library.about, _counts(mapped)
         if not counts:
             raise Failure(Status.UNTIMED, "the logic is optimised to nothing: synthesis left only wires")
         if unknown := [cell for cell in counts if about["areas"].get(cell) is None]:
@@ -162,19 +179,6 @@ class YosysSta(Backend):
 def _counts(mapped: Outcome) -> dict[str, int]:
     counts: dict[str, int] = json.loads(mapped.text("counts.json"))["design"].get("num_cells_by_type", {})
     return counts
-
-
-def _buffer_controls(library: Library, netlist: Blob) -> Plan:
-    files: dict[str, str | Blob] = {
-        **library.files,
-        "mapped.v": netlist,
-        "cells.json": library.cells,
-        "read.ys": script("verify/netlist.ys", libraries=list(library.files), netlist="mapped.v"),
-        "write.ys": "read_json buffered.json\n" + script("yosys-sta/write.ys"),
-    }
-    buffering = ("dse.steps.buffer_controls", library.about["buffer"])
-    commands = (("yosys", "-s", "read.ys"), buffering, ("yosys", "-s", "write.ys"))
-    return Plan("buffering", files, commands, ("netlist.v", "counts.json"))
 
 
 def parse_timing(report: str, time_unit_ns: float) -> dict[str, float]:

@@ -9,6 +9,11 @@ from dse.explore import sweep
 from dse.explore.explorer import Observer, Task
 from dse.model import Algorithm, Constraints, Study
 
+MATCHED = "adaptive at binary's trials"
+REPAIRED = "default, repaired once"
+"""A harder baseline than `binary`, which has no timing repair."""
+_RIVALS = {"minerva": "adaptive", "binary": MATCHED, REPAIRED: MATCHED}
+
 
 def _figures(task: Task, algorithm: str, trials: int | None = None) -> Row:
     """Of the search's first `trials` trials. Tool time counts each distinct run once, whether or not it was cached."""
@@ -47,7 +52,11 @@ def compare_searches(study: Study, jobs: int | None, observer: Observer) -> list
         else:  # a smaller budget gives the first trials of a larger one
             matched = adaptive
         rows += [_figures(minerva, "minerva"), _figures(adaptive, "adaptive"), _figures(binary, "binary")]
-        rows.append(_figures(matched, "adaptive at binary's trials", len(binary.trials)))
+        rows.append(_figures(matched, MATCHED, len(binary.trials)))
+        if binary.backend.repairs():  # with one strategy, the second trial of `adaptive` is its first round of repair
+            alone = replace(binary.backend.target, searched=binary.backend.target.searched[:1])
+            (repaired,) = tasks(("adaptive",), replace(study, designs=(binary.design,), targets=(alone,)), 2)
+            rows.append(_figures(repaired, REPAIRED))
     return sorted(rows, key=lambda row: [target.name for target in study.targets].index(row["target"]))
 
 
@@ -55,8 +64,10 @@ def ratios(rows: list[Row]) -> list[Row]:
     """For each target, adaptive over each baseline: the geometric mean and the worst design."""
     summary = []
     for target in dict.fromkeys(row["target"] for row in rows):
-        own = [row for row in rows if row["target"] == target]
-        for baselines, rivals in ((own[0::4], own[1::4]), (own[2::4], own[3::4])):
+        for pair in _RIVALS.items():
+            baselines, rivals = ([r for r in rows if (r["target"], r["algorithm"]) == (target, name)] for name in pair)
+            if not baselines:
+                continue
             over = {
                 key: [rival[key] / baseline[key] for baseline, rival in zip(baselines, rivals, strict=True)]
                 for key in ("fmax_mhz", "trials", "tool_seconds")

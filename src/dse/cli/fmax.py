@@ -93,11 +93,14 @@ def command(
 
 def _luck(row: Row) -> str:
     lines = [f"{row['design']} on {row['target']}: strategy {row['strategy']}, seed {row['seed']}, run {row['run_id']}"]
+    if repairs := row.get("repairs"):
+        lines.append(f"rounds of timing repair: {repairs}")
     if default := row.get("default_fmax_mhz"):
         gain = row["fmax_mhz"] / default - 1  # a search that minds area can end slower
         lines.append(f"the default strategy gives {number(default)} MHz" + f" ({gain:+.1%} found)" * (gain > 0))
     if median := row.get("seed_median_mhz"):
-        lines.append(f"over {row['seeds']} seeds: median {number(median)} MHz, spread {row['seed_spread_pct']:.1f}%")
+        seeds = f"{row['seeds']} seeds" + ", before repair" * bool(repairs)
+        lines.append(f"over {seeds}: median {number(median)} MHz, spread {row['seed_spread_pct']:.1f}%")
     return "\n  ".join(lines)
 
 

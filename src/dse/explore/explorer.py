@@ -267,4 +267,5 @@ class Explorer:
 def _portable(target: Target, trial: Trial) -> tuple[Any, ...]:
     """What decides a trial besides its files' contents. Paths are left out, so a run ID is the same anywhere."""
     options = {key: value for key, value in target.options.items() if "/" not in str(value)}
-    return options, target.strategy(trial.strategy).settings, float(trial.mhz), trial.strategy, trial.seed
+    repairs = [trial.repairs] if trial.repairs else []
+    return options, target.strategy(trial.strategy).settings, float(trial.mhz), trial.strategy, trial.seed, *repairs

@@ -38,7 +38,7 @@ class Goal:
 def space_of(backend: Backend) -> Space:
     strategies = tuple(map(backend.target.strategy, backend.target.searched))
     relaxing = frozenset(strategy.name for strategy in strategies if backend.relaxes(strategy))
-    return Space(strategies, backend.seeded, backend.timing_driven, backend.probe_mhz, relaxing)
+    return Space(strategies, backend.seeded, backend.timing_driven, backend.probe_mhz, relaxing, backend.repairs())
 
 
 def fixed(label: str, trials: list[Trial], mhz: float | None) -> Goal:

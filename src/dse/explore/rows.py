@@ -83,7 +83,8 @@ def failed(failure: Failure) -> Row:
 
 def what_ran(attempt: Attempt) -> Row:
     trial = attempt.trial
-    return {"strategy": trial.strategy, "seed": trial.seed, "run_id": attempt.run_id, "tool_mhz": trial.mhz}
+    row = {"strategy": trial.strategy, "seed": trial.seed, "run_id": attempt.run_id, "tool_mhz": trial.mhz}
+    return row | ({"repairs": trial.repairs} if trial.repairs else {})
 
 
 def measured(design: Design, target: Target, prepared: Prepared, attempt: Attempt, mhz: float | None = None) -> Row:
@@ -124,8 +125,11 @@ def fmax_of(attempt: Attempt) -> float:
 
 
 def luck(winner: Attempt, attempts: Sequence[Attempt], default: str) -> Row:
-    """What the winner is to be held against: the default strategy at the first seed, and its own other seeds."""
-    seen = [(attempt.trial, fmax) for attempt in attempts if (fmax := attempt.observation.fmax_mhz)]
+    """What the winner is to be held against: the default strategy at the first seed, and its own other seeds.
+
+    All are taken before timing repair, which only the leaders get.
+    """
+    seen = [(each.trial, fmax) for each in attempts if (fmax := each.observation.fmax_mhz) and not each.trial.repairs]
     by_seed = [fmax for trial, fmax in seen if (trial.strategy, trial.mhz) == (winner.trial.strategy, winner.trial.mhz)]
     row: Row = {
         "trials": len(attempts),

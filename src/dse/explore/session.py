@@ -157,7 +157,7 @@ def replay(folder: Path, stored: Row, cache: Cache, jobs: int | None, observer: 
     with open_engine(study.timeout_s, jobs, cache) as engine:
         explorer = Explorer(study, engine, observer)
         explorer.plan()
-        trial = Trial(stored["tool_mhz"], stored["strategy"], stored["seed"])
+        trial = Trial(stored["tool_mhz"], stored["strategy"], stored["seed"], stored.get("repairs") or 0)
         explorer.tasks = [
             replace(explorer.tasks[0], goal=fixed(stored["constraint"], [trial], stored["requested_mhz"]))
         ]

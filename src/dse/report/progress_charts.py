@@ -105,7 +105,8 @@ def _lines(name: str, title: str, caption: str, x_title: str, y_title: str, seri
 
 
 def _settings(trial: Row) -> str:
-    return str(trial.get("strategy", "trial")) + (f", seed {trial['seed']}" if "seed" in trial else "")
+    details = (f"{name} {trial[name]}" for name in ("seed", "repairs") if name in trial)
+    return ", ".join([str(trial.get("strategy", "trial")), *details])
 
 
 def _seeds(row: Row) -> str:

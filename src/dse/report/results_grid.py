@@ -13,7 +13,7 @@ from dse.report.progress_charts import trials_of
 _TEXT = ("design", "target", "constraint", "status", "verified")
 _OF_THE_RUN = (
     *("strategy", "seed", "run_id", "stage", "architecture", "requested_mhz", "tool_mhz", "power_clock_mhz"),
-    *("activity", "activity_coverage", "trials", "seeds", "note"),
+    *("activity", "activity_coverage", "trials", "seeds", "note", "repairs"),
 )
 _MOST_TRIALS = 200
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import fmean
 
 from dse.model import Search, Strategy, Trial
@@ -13,6 +14,8 @@ STALE_TRIALS = 8
 CONTENDER_MARGIN = 0.04
 """A strategy this close to the best is refined and given seeds. Seeds alone move a result about as far."""
 MIN_GAIN = 0.002
+STALE_REPAIRS = 2
+"""A netlist's repair ends after this many rounds in a row that gain nothing, or if its first gains nothing."""
 CLOCK_FACTORS = (1.05, 1.12, 1.02, 1.25, 1.08, 0.99)
 """Multiples of the best fmax to ask a timing-driven flow for."""
 RELAXED_FACTORS = (0.8, 0.6, 0.3, 0.9, 0.7, 0.45)
@@ -26,9 +29,11 @@ def adaptive(space: Space, search: Search) -> Batches:
         race.history += yield [Trial(space.probe_mhz, space.default)]
     stale = 0
     while batch := race.next_batch():
-        before = race.top()
+        before = race.record()
         race.history += yield batch
-        stale = stale + len(batch) if race.top() <= before * (1 + MIN_GAIN) and not race.untried() else 0
+        if space.repairs:
+            yield from race.repair_leader()
+        stale = stale + len(batch) if race.record() <= before * (1 + MIN_GAIN) and not race.untried() else 0
         if search.budget is None and stale >= STALE_TRIALS:
             return
 
@@ -37,10 +42,35 @@ class _Race:
     def __init__(self, space: Space, search: Search) -> None:
         self.space, self.search = space, search
         self.history: list[Observation] = []
+        self.repaired: list[Observation] = []
+        """Kept apart from the history, so that strategies and seeds are compared like with like."""
         self.area_matters = search.objective == "throughput-per-area" or search.max_area is not None
 
     def top(self) -> float:
         return max((score(seen, self.search) for seen in self.history), default=0)
+
+    def record(self) -> float:
+        return max([self.top(), *(score(seen, self.search) for seen in self.repaired)])
+
+    def repair_leader(self) -> Batches:
+        """Rounds of timing repair, for as long as they gain, on the best netlist that has had none."""
+        started = {replace(seen.trial, repairs=0) for seen in self.repaired}
+        done = {(seen.fmax_mhz, seen.area) for seen in self.history if seen.trial in started}
+        leader = best((seen for seen in self.history if (seen.fmax_mhz, seen.area) not in done), self.search)
+        if leader is None:
+            return
+        # A second seed runs beside the first round, so that even a small budget shows the spread.
+        beside = [] if started else list(itertools.islice(self.variations_of(leader.trial.strategy), 1))
+        reached, patience = score(leader, self.search), 1
+        for rounds in itertools.count(1):
+            seen, *others = yield [replace(leader.trial, repairs=rounds), *beside]
+            self.repaired.append(seen)
+            self.history += others
+            beside, value = [], score(seen, self.search)
+            patience = STALE_REPAIRS if value > reached * (1 + MIN_GAIN) else patience - 1
+            reached = max(reached, value)
+            if not (value and patience):
+                return
 
     def results(self, name: str) -> list[Observation]:
         return [seen for seen in self.history if seen.trial.strategy == name]

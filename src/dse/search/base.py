@@ -18,6 +18,7 @@ class Space:
     probe_mhz: float = 100
     relaxing: frozenset[str] = frozenset()
     """Strategies that turn spare time into a smaller area."""
+    repairs: bool = False
 
     @property
     def default(self) -> str:

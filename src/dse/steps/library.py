@@ -24,7 +24,7 @@ _WIRE_LOAD = re.compile(r'\bdefault_wire_load(_selection)?\s*:\s*("[^"]*"|\w+)\s
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
 
 
-def _unit(library: Group, name: str, default: str) -> float:
+def unit(library: Group, name: str, default: str) -> float:
     text = library.attributes.get(name, default)
     if not (match := re.fullmatch(r'[\s"]*([\d.]+)[\s",]*([munpf]?)[sfvw][\s"]*', text.lower())):
         raise ValueError(f"cannot read {name} '{text}'")
@@ -34,10 +34,10 @@ def _unit(library: Group, name: str, default: str) -> float:
 class _Reader:
     def __init__(self, library: Group) -> None:
         self.library = library
-        self.seconds = _unit(library, "time_unit", "1ns")
-        self.farads = _unit(library, "capacitive_load_unit", "1pf")
-        self.volts = _unit(library, "voltage_unit", "1V")
-        self.watts = _unit(library, "leakage_power_unit", "1nW")
+        self.seconds = unit(library, "time_unit", "1ns")
+        self.farads = unit(library, "capacitive_load_unit", "1pf")
+        self.volts = unit(library, "voltage_unit", "1V")
+        self.watts = unit(library, "leakage_power_unit", "1nW")
         self.templates = {group.arguments[0]: group for group in library.all("power_lut_template")}
         rails = [split_arguments(text) for name, text in library.repeated if name == "voltage_map"]
         self.rails = {name: float(volts) for name, volts in rails}
