@@ -12,13 +12,14 @@ import numpy as np
 
 from dse.steps.liberty_syntax import Group
 from dse.steps.liberty_syntax import parse as parse_liberty
-from dse.steps.library import unit
+from dse.steps.library import axes, unit
 from dse.steps.logic import parse as parse_function
 from dse.steps.power import lookup
 
 EDGES = ("rise", "fall")
 _CAUSES = {"positive_unate": ((0,), (1,)), "negative_unate": ((1,), (0,))}
 """The input edges that lead to a rising and to a falling output. Otherwise, both do."""
+_SLEWS = ("input_net_transition", "constrained_pin_transition")
 
 
 class _Reader:
@@ -28,15 +29,11 @@ class _Reader:
 
     def table(self, group: Group) -> dict[str, Any]:
         """In the form of a power table. The clock is ideal, so a setup time is read at a clock slew and load of 0."""
-        template = self.templates.get(group.arguments[0], Group("scalar", []))
-        axes = []
-        for n in (1, 2, 3):
-            if variable := template.attributes.get(f"variable_{n}"):
-                slew = variable in ("input_net_transition", "constrained_pin_transition")
-                scale = self.seconds if "transition" in variable else self.farads
-                points = group.numbers(f"index_{n}") or template.numbers(f"index_{n}")
-                axes.append(["slew" if slew else "load", [point * scale for point in points]])
-        return {"axes": axes, "joules": [value * self.seconds for value in group.numbers("values")]}
+        listed = axes(group, self.templates, self.seconds, self.farads)
+        return {
+            "axes": [["slew" if variable in _SLEWS else "load", points] for variable, points in listed],
+            "joules": [value * self.seconds for value in group.numbers("values")],
+        }
 
     def patches(self, groups: list[Group]) -> list[Any]:
         """The inner slews and loads of the grid, and in each patch a + b slew + c load + d slew load for each table."""
@@ -93,8 +90,8 @@ def main() -> None:
         library = parse_liberty(Path(path).read_text("utf-8"))
         reader = _Reader(library)
         for cell in library.all("cell"):
-            timed = {name: reader.pin(pin) for pin in cell.all("pin") for name in pin.arguments}
             if (name := cell.arguments[0]) not in described:
+                timed = {label: reader.pin(pin) for pin in cell.all("pin") for label in pin.arguments}
                 described[name] = describe(cells[name], timed)
     Path("delays.json").write_text(json.dumps(described))
 

@@ -44,11 +44,12 @@ class Netlist:
         drivers: list[tuple[Bit, Cell, list[Bit]]] = []
         sinks: list[tuple[list[Bit], Json]] = []
         wrapper = self._delays[self._register["cell"]]["pins"]  # the measuring wrapper's flip-flop on every port bit
+        launcher = _launcher(wrapper[self._register["q"]])
         for port in self._module["ports"].values():
             if port["direction"] == "output":
                 sinks.append((port["bits"], wrapper[self._register["d"]]))
             else:
-                drivers += [(bit, _launcher(wrapper[self._register["q"]]), []) for bit in port["bits"]]
+                drivers += [(bit, launcher, []) for bit in port["bits"]]
         for instance in self._module["cells"].values():
             about, wires = self._delays[instance["type"]], instance["connections"]
             if cell := self._cells.get(instance["type"]):

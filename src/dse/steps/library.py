@@ -31,6 +31,18 @@ def unit(library: Group, name: str, default: str) -> float:
     return float(match[1]) * _PREFIXES[match[2]]
 
 
+def axes(table: Group, templates: dict[str, Group], seconds: float, farads: float) -> list[tuple[str, list[float]]]:
+    """Each variable of a table with its points, in SI units. The table's own points go before its template's."""
+    template = templates.get(table.arguments[0], Group("scalar", []))
+    found = []
+    for n in (1, 2, 3):
+        if variable := template.attributes.get(f"variable_{n}"):
+            points = table.numbers(f"index_{n}") or template.numbers(f"index_{n}")
+            scale = seconds if "transition" in variable else farads
+            found.append((variable, [point * scale for point in points]))
+    return found
+
+
 class _Reader:
     def __init__(self, library: Group) -> None:
         self.library = library
@@ -50,14 +62,11 @@ class _Reader:
         self.supply = stated[0] if stated else None
 
     def table(self, group: Group) -> dict[str, Any]:
-        template = self.templates.get(group.arguments[0], Group("scalar", []))
-        axes = []
-        for n in (1, 2, 3):
-            if variable := template.attributes.get(f"variable_{n}"):
-                points = group.numbers(f"index_{n}") or template.numbers(f"index_{n}")
-                kind, unit = ("slew", self.seconds) if "transition" in variable else ("load", self.farads)
-                axes.append([kind, [point * unit for point in points]])
-        return {"axes": axes, "joules": [value * self.farads * self.volts**2 for value in group.numbers("values")]}
+        listed = axes(group, self.templates, self.seconds, self.farads)
+        return {
+            "axes": [["slew" if "transition" in variable else "load", points] for variable, points in listed],
+            "joules": [value * self.farads * self.volts**2 for value in group.numbers("values")],
+        }
 
     def pin(self, cell: Group, pin: Group) -> dict[str, Any]:
         rails = {group.arguments[0]: group.attributes.get("voltage_name", "") for group in cell.all("pg_pin")}
