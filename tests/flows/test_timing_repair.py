@@ -90,7 +90,7 @@ def test_a_random_netlist_keeps_its_function_and_at_least_about_its_speed(librar
         netlist.store()
         module = json.loads(json.dumps(module))
         assert behaviour(module, cells) == expected
-    assert smooth_period(Netlist(module, delays, about)) <= period * 1.02
+    assert smooth_period(Netlist(module, delays, about)) <= period * 1.005
     assert "BUFX4" not in {cell["type"] for cell in module["cells"].values()}
 
 
