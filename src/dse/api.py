@@ -9,17 +9,18 @@ import pandas as pd
 from dse.analysis import compare as comparing
 from dse.analysis import findings, table
 from dse.analysis.csv_reader import TRIAL_COLUMNS
+from dse.analysis.frame import to_frame
 from dse.analysis.metrics import ALL_COLUMNS
-from dse.columns import COLUMNS
-from dse.config import load_study
-from dse.explore import sweep
+from dse.config.study import load_cluster, load_study
+from dse.model.columns import COLUMNS
 from dse.report import write_report
-from dse.results.frame import to_frame
+from dse.study.session import Resources
+from dse.study.sweep import sweep
 
 
 def run_study(config: str | Path, out: str | Path, jobs: int | None = None) -> pd.DataFrame:
     """Do what `dse sweep` does, and return the results. A row that failed is returned with its status."""
-    sweep(load_study(Path(config)), Path(out), jobs)
+    sweep(load_study(config), Path(out), Resources(jobs, cluster=load_cluster(config)))
     write_report(Path(out))
     return load_results(out)
 

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -18,7 +19,12 @@ PLAIN = "architectures: [crc32]\ntargets: [ecp5]\nconstraints:\n  frequency: [10
 @pytest.fixture
 def load(project):
     project.write("core.v", "module core (input a, output y); assign y = a; endmodule\n")
-    return lambda text: load_study(project.write("dse.yaml", text))
+
+    def rendered(text):
+        study = load_study(project.write("dse.yaml", text))
+        return SimpleNamespace(designs=list(study.designs()), targets=study.targets, name=study.name)
+
+    return rendered
 
 
 def own(keys, rest="targets: [ecp5]"):
@@ -215,7 +221,7 @@ def test_the_docs_name_every_key():
 def test_built_in_configs_work_from_any_folder(project, monkeypatch):
     monkeypatch.chdir(project.folder)
     study = load_study("configs/blamka.yaml")
-    assert (len(study.designs), [target.name for target in study.targets]) == (10, ["osu018", "ecp5"])
+    assert (len(study.variants), [target.name for target in study.targets]) == (10, ["osu018", "ecp5"])
 
 
 def test_bad_usage_exits_with_2_before_any_tool_starts(project):

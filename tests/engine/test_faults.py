@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from dse.backends.nextpnr import count_cells
 from dse.config import load_study
-from dse.execute.cache import Cache
-from dse.explore import sweep
+from dse.engine.cache import Cache
+from dse.flows.nextpnr.families import CellSize, area_of
+from dse.study.sweep import sweep
 
 OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 pytestmark = pytest.mark.in_process
@@ -257,8 +257,8 @@ def test_a_library_without_power_gives_no_power_and_says_so(project):
 
 
 def test_a_cell_of_unknown_size_gives_no_area_and_says_so():
-    figures, (note,) = count_cells({"LUT4": 3, "MYSTERY": 1}, {"LUT4": {"luts": 1}})
-    assert figures == {} and "MYSTERY" in note
+    figures, (note,) = area_of({"LUT4": 3, "MYSTERY": 1}, {"LUT4": CellSize(luts=1)})
+    assert figures.cells() == {} and "MYSTERY" in note
 
 
 def test_a_row_without_a_figure_is_left_out_of_that_ranking(project):

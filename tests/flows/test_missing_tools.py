@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from dse.backends import BACKENDS
 from dse.config.targets import built_in_targets
+from dse.flows.registry import installed_flows
 
 pytestmark = [pytest.mark.usefixtures("bare_machine"), pytest.mark.in_process]
 
@@ -21,7 +21,7 @@ REMEDIES = {
 def test_doctor_covers_every_flow(project):
     found = json.loads(project.dse("doctor", "--json").stdout)
     assert found["targets"].keys() == built_in_targets().keys()
-    assert {keys["flow"] for keys in built_in_targets().values()} == BACKENDS.keys()
+    assert {target.flow for target in built_in_targets().values()} == installed_flows().keys()
     assert all(remedy in found["targets"][target] for target, remedy in REMEDIES.items())
     assert (found["tools"]["orfs"]["found"], found["tools"]["dask"]["found"]) == (False, True)
 

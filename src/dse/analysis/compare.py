@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from dse.analysis.dict_rows import Row
 from dse.analysis.metrics import ALL_COLUMNS, find_metric, noun, unit
 from dse.analysis.table import Table, is_measured, key
-from dse.columns import Row, Status
 from dse.errors import InputError
+from dse.model.status import Status
 
 TOLERANCES = {
     "fmax_mhz": 2.0,

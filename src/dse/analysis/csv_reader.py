@@ -8,9 +8,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from dse.analysis.csv_numbers import Cell, read_numbers
+from dse.analysis.dict_rows import Row
 from dse.analysis.metrics import ALL_COLUMNS, listed
-from dse.columns import PARAMETER_PREFIX, Column, Row
 from dse.errors import InputError, suggestion
+from dse.model.columns import Column
+from dse.model.row import PARAMETER_PREFIX
 from dse.results.csv_text import unguard
 
 TRIAL_COLUMNS = (Column("trial", int, "Trial"), Column("tool_seconds", float, "Tool time", "s"))

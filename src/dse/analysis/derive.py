@@ -1,6 +1,6 @@
 """The figures that a table leaves out but implies. A measurement that it states is never replaced."""
 
-from dse.columns import Row, derived
+from dse.analysis.dict_rows import Row, derived
 
 _ROUNDING = 0.02
 """Published tables are rounded to about three digits, so figures this close agree."""

@@ -7,6 +7,7 @@ from itertools import combinations, product
 from pathlib import Path
 from typing import Any
 
+from dse.analysis.dict_rows import Row
 from dse.analysis.groups import Group, Rows, having, split
 from dse.analysis.limits import TypedLimit, parse_limit
 from dse.analysis.metrics import USUAL, find_metric, listed, noun
@@ -16,7 +17,6 @@ from dse.analysis.scaling import Scaling, scaling
 from dse.analysis.shifts import FEWEST_DESIGNS, Shift, shifts
 from dse.analysis.table import Table, load_table
 from dse.analysis.tradeoffs import Exchange, Plane, exchange, planes
-from dse.columns import Row
 from dse.errors import InputError, suggestion
 
 MAX_TARGETS = 50

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dse.analysis.derive import power_is_at_fmax
+from dse.analysis.dict_rows import Row
 from dse.analysis.metrics import OF_POWER, listed, number
 from dse.analysis.table import is_measured
-from dse.columns import Row
 
 Rows = dict[str, Row]
 """Rows by label: the design's name, followed by the constraint where a design has several rows."""

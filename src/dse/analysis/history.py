@@ -3,10 +3,11 @@
 from datetime import datetime
 from pathlib import Path
 
+from dse.analysis.dict_rows import Row
 from dse.analysis.table import Table, load_series
-from dse.columns import ROW_KEY, Row
 from dse.errors import InputError
 from dse.files import locked, write_atomically
+from dse.model.columns import ROW_KEY
 from dse.results.csv_text import to_csv
 
 _COLUMNS = (

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from dse.columns import COLUMNS, Column
 from dse.errors import InputError, suggestion
+from dse.model.columns import COLUMNS, Column
 
 FIGURES_OF_MERIT = {
     column.name: column

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dse.analysis.derive import power_is_at_fmax
+from dse.analysis.dict_rows import Row
 from dse.analysis.groups import Group, Rows, having
 from dse.analysis.limits import Limit, TypedLimit
 from dse.analysis.metrics import OF_POWER, OF_SPEED, noun, number
 from dse.analysis.ranking import best_first
-from dse.columns import Row, Status
+from dse.model.status import Status
 
 _BALANCES = (
     *("volume", "throughput_per_area", "area_latency", "area_period"),

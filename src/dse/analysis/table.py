@@ -8,12 +8,12 @@ from typing import Any
 
 from dse.analysis.csv_reader import KNOWN, Sheet, read_csv
 from dse.analysis.derive import clock_disagrees, complete, throughput_disagrees
+from dse.analysis.dict_rows import Row
 from dse.analysis.metrics import METRICS, listed
-from dse.columns import MEASURED, ROW_KEY, Row, Status
 from dse.errors import InputError, suggestion
-
-FORMAT = 1
-"""The newest format of results.json that this reader knows."""
+from dse.model.columns import ROW_KEY
+from dse.model.status import MEASURED, Status
+from dse.results.record import FORMAT
 
 MAX_ROWS = 20_000
 MAX_TRIALS = 200_000

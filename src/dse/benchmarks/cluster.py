@@ -8,23 +8,16 @@ import time
 from pathlib import Path
 
 from dse.benchmarks.stand_in import write_study
+from dse.engine.cluster.loopback import loopback_cluster
 from dse.errors import DseError
 
 
 def speed_up(folder: Path, workers: int, threads: int, trials: int, seconds: int) -> dict[str, float]:
     """Times `dse sweep` from an empty cache, with its start, synthesis and report."""
-    from distributed import LocalCluster
-
     env = write_study(folder, {"frequency": "50 MHz", "seeds": trials}, seconds)
-    with LocalCluster(
-        n_workers=workers,
-        threads_per_worker=threads,
-        host="127.0.0.1",
-        dashboard_address=None,
-        local_directory=str(folder / "workers"),
-        env=env | {"DSE_CACHE_DIR": str(folder / "workers' cache")},
-    ) as running:
-        argv = [sys.executable, "-P", "-m", "dse", "sweep", "--json", "--scheduler", running.scheduler_address]
+    workers_env = env | {"DSE_CACHE_DIR": str(folder / "workers' cache")}
+    with loopback_cluster(workers, threads, folder / "workers", workers_env) as address:
+        argv = [sys.executable, "-P", "-m", "dse", "sweep", "--json", "--scheduler", address]
         started = time.monotonic()
         sweep = subprocess.run(argv, cwd=folder, env=os.environ | env, capture_output=True, text=True)
         wall_seconds = time.monotonic() - started

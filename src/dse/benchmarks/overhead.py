@@ -9,7 +9,6 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from dse.benchmarks.stand_in import write_study
 from dse.errors import DseError
@@ -46,7 +45,7 @@ def _timed(arguments: Sequence[str | Path], env: Mapping[str, str]) -> Timed:
         return Timed(seconds, first_row, int(lines[-1].split()[1]) * _PEAK_BYTES / 1e6, stdout.read())
 
 
-def sweep_overhead(config: Path, out: Path, cache: Path, jobs: int) -> dict[str, Any]:
+def sweep_overhead(config: Path, out: Path, cache: Path, jobs: int) -> dict[str, object]:
     """A sweep from an empty cache, the same again, and `--help`."""
     env = {"DSE_CACHE_DIR": str(cache)}
     arguments: list[str | Path] = ["sweep", config, "--out", out, "--jobs", str(jobs), "--json"]
@@ -67,9 +66,9 @@ def sweep_overhead(config: Path, out: Path, cache: Path, jobs: int) -> dict[str,
     }
 
 
-def scale(trials: int, folder: Path, jobs: int) -> list[dict[str, Any]]:
+def scale(trials: int, folder: Path, jobs: int) -> list[dict[str, object]]:
     """Sweeps whose place and route is a two-line script: with a tool run for each trial, and with a row for each."""
-    results = []
+    results: list[dict[str, object]] = []
     for kind in ("tool runs", "rows"):
         for count in (trials // 10, trials):
             clocks = {"from": "1 MHz", "to": "200 MHz", "points": count}

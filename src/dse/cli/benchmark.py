@@ -1,5 +1,6 @@
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -8,11 +9,10 @@ from dse.benchmarks import cluster, overhead, searches
 from dse.cli import options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json
-from dse.columns import Row
 from dse.config import load_study
+from dse.engine.cluster.connection import why_no_dask
+from dse.engine.executors import usable_cores
 from dse.errors import InputError
-from dse.execute.cluster import why_no_dask
-from dse.execute.executors import usable_cores
 from dse.files import write_atomically
 from dse.results.csv_text import to_csv
 
@@ -22,7 +22,7 @@ def command() -> None:
     """Measure dse itself."""
 
 
-def _print(tables: dict[str, list[Row]], as_json: bool) -> None:
+def _print(tables: Mapping[str, Sequence[Mapping[str, object]]], as_json: bool) -> None:
     if as_json:
         print_json(tables)
         return
@@ -31,7 +31,7 @@ def _print(tables: dict[str, list[Row]], as_json: bool) -> None:
         print_grid(list(rows[0]), [list(row.values()) for row in rows])
 
 
-def _measures(figures: Mapping[str, object]) -> list[Row]:
+def _measures(figures: Mapping[str, object]) -> list[dict[str, object]]:
     return [{"measure": name, "value": value} for name, value in figures.items()]
 
 
@@ -90,6 +90,7 @@ def search(
     """Run minerva, binary and adaptive on the designs and targets of CONFIG, and write searches.csv."""
     study = load_study(config, designs, targets)
     with TerminalProgress() as progress:
-        rows = searches.compare_searches(study, jobs, progress)
+        results = searches.compare_searches(study, jobs, progress)
+    rows = [asdict(result) for result in results]
     write_atomically(options.out_folder(out, study) / "searches.csv", to_csv(rows, list(rows[0])))
-    _print({"searches": rows, "adaptive over": searches.ratios(rows)}, as_json)
+    _print({"searches": rows, "adaptive over": searches.ratios(results)}, as_json)

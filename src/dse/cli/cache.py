@@ -4,8 +4,8 @@ import click
 
 from dse.cli import options
 from dse.cli.rows import print_json
+from dse.engine.cache import Cache
 from dse.errors import DseError
-from dse.execute.cache import Cache
 
 
 @click.command("cache")

@@ -5,19 +5,19 @@ import click
 from dse.cli import options
 from dse.cli.rows import print_grid, print_json
 from dse.config.targets import all_built_in
-from dse.execute.cluster import why_no_dask
-from dse.execute.tools import SPECS, Toolbox, ToolMissing
-from dse.explore.availability import why_unavailable
+from dse.engine.cluster.connection import why_no_dask
+from dse.engine.tools import ToolMissing
 from dse.files import cache_dir
+from dse.study.availability import full_toolbox, why_unavailable
 
 
 @click.command("doctor")
 @options.as_json
 def command(as_json: bool) -> None:
     """Show which tools are found, and how to get the others. Exits with 1 if no target can run."""
-    toolbox = Toolbox()
+    toolbox = full_toolbox()
     tools = {}
-    for name, spec in SPECS.items():
+    for name, spec in toolbox.specs.items():
         try:
             tools[name] = {"found": True, "for": spec.purpose, "detail": toolbox[name].version}
         except ToolMissing as missing:

@@ -7,10 +7,11 @@ import click
 
 from dse.cli import options, running
 from dse.cli.rows import WIDTH, number
-from dse.columns import Row
 from dse.config import units
 from dse.config.schema import MAX_TRIALS
-from dse.model import Algorithm, Constraints, Objective
+from dse.model.row import Row
+from dse.model.status import Status
+from dse.model.target import Algorithm, Constraints, Objective
 
 
 @click.command("fmax")
@@ -85,42 +86,48 @@ def command(
         )
     out = options.out_folder(out, study)
     result = running.run(replace(study, targets=tuple(chosen)), out, jobs, options.cluster(config, scheduler))
-    details = [_luck(row) for row in result.rows if row.get("fmax_mhz")]
+    details = [_winner(row) for row in result.rows if row.fmax_mhz]
     if algorithm == "minerva":
         details += [line for task in result.tasks for line in _minerva_report(task.trials)]
     running.conclude(result, out, as_json, tuple(details))
 
 
-def _luck(row: Row) -> str:
-    lines = [f"{row['design']} on {row['target']}: strategy {row['strategy']}, seed {row['seed']}, run {row['run_id']}"]
-    if repairs := row.get("repairs"):
-        lines.append(f"rounds of timing repair: {repairs}")
-    if default := row.get("default_fmax_mhz"):
-        gain = row["fmax_mhz"] / default - 1  # a search that minds area can end slower
-        lines.append(f"the default strategy gives {number(default)} MHz" + f" ({gain:+.1%} found)" * (gain > 0))
-    if median := row.get("seed_median_mhz"):
-        seeds = f"{row['seeds']} seeds" + ", before repair" * bool(repairs)
-        lines.append(f"over {seeds}: median {number(median)} MHz, spread {row['seed_spread_pct']:.1f}%")
+def _winner(row: Row) -> str:
+    """The winning trial, and what it is to be held against."""
+    lines = [f"{row.design} on {row.target}: strategy {row.strategy}, seed {row.seed}, run {row.run_id}"]
+    if row.repairs:
+        lines.append(f"rounds of timing repair: {row.repairs}")
+    if row.default_fmax_mhz and row.fmax_mhz:
+        gain = row.fmax_mhz / row.default_fmax_mhz - 1  # a search that minds area can end slower
+        found = f" ({gain:+.1%} found)" if gain > 0 else ""
+        lines.append(f"the default strategy gives {number(row.default_fmax_mhz)} MHz{found}")
+    if row.seed_median_mhz:
+        seeds = f"{row.seeds} seeds, before repair" if row.repairs else f"{row.seeds} seeds"
+        lines.append(f"over {seeds}: median {number(row.seed_median_mhz)} MHz, spread {row.seed_spread_pct:.1f}%")
     return "\n  ".join(lines)
 
 
 def _minerva_report(trials: list[Row]) -> list[str]:
     """The five items of the thesis's report. They go by the requested clock, as Minerva does."""
     lines = ["", "Minerva's report. Slack in ns by requested clock, with the area where it passed:"]
-    for mhz in sorted({trial["requested_mhz"] for trial in trials}):
-        cells = [
-            f"{t['strategy']}:{t['slack_ns']:+.3f}" + f"/{number(t.get('area'))}" * (t["status"] == "met")
-            if "slack_ns" in t
-            else f"{t['strategy']}:{t['status']}"
-            for t in trials
-            if t["requested_mhz"] == mhz
-        ]
+    for mhz in sorted({trial.requested_mhz or 0 for trial in trials}):
+        cells = " ".join(_slack(trial) for trial in trials if trial.requested_mhz == mhz)
         lines += textwrap.wrap(
-            " ".join(cells), WIDTH, initial_indent=f"{mhz:7g}  ", subsequent_indent=" " * 9, break_on_hyphens=False
+            cells, WIDTH, initial_indent=f"{mhz:7g}  ", subsequent_indent=" " * 9, break_on_hyphens=False
         )
-    passed = [trial for trial in trials if trial["status"] == "met" and trial.get("area")]
-    for title, power in (("Highest frequency", 0), ("Highest frequency per area", 1)):
-        if top := max(passed, key=lambda t: (t["requested_mhz"] / t["area"] ** power, -t["area"]), default=None):
-            area = f"{number(top['area'])} {top['area_unit']}"
-            lines.append(f"{title}: {top['requested_mhz']:g} MHz, {area}, strategy {top['strategy']}")
-    return [*lines, f"Tool time: {sum(trial['tool_seconds'] for trial in trials):.0f} s"]
+    passed = [trial for trial in trials if trial.status == Status.MET and trial.area]
+    passed.sort(key=lambda trial: trial.area or 0)  # so that the smaller of two equals wins
+    if passed:
+        fastest = max(passed, key=lambda trial: trial.requested_mhz or 0)
+        densest = max(passed, key=lambda trial: (trial.requested_mhz or 0) / (trial.area or 1))
+        for title, top in (("Highest frequency", fastest), ("Highest frequency per area", densest)):
+            area = f"{number(top.area)} {top.area_unit}"
+            lines.append(f"{title}: {top.requested_mhz:g} MHz, {area}, strategy {top.strategy}")
+    return [*lines, f"Tool time: {sum(trial.tool_seconds or 0 for trial in trials):.0f} s"]
+
+
+def _slack(trial: Row) -> str:
+    if trial.slack_ns is None:
+        return f"{trial.strategy}:{trial.status}"
+    slack = f"{trial.strategy}:{trial.slack_ns:+.3f}"
+    return f"{slack}/{number(trial.area)}" if trial.status == Status.MET else slack

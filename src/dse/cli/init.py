@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from dse.errors import InputError
-from dse.explore.session import open_engine
-from dse.explore.starter import starter_config
 from dse.files import write_atomically
+from dse.study.session import Resources, open_engine
+from dse.study.starter import starter_config
 
 TIMEOUT_S = 600
 
@@ -30,7 +30,7 @@ def command(files: tuple[str, ...], top: str | None, include_dirs: tuple[Path, .
     out = out / "dse.yaml" if out.is_dir() else out
     if out.exists() and not force:
         raise InputError(f"{out} exists. Give another --out, or --force to overwrite it.")
-    with open_engine(TIMEOUT_S, 1) as engine:
+    with open_engine(TIMEOUT_S, Resources(jobs=1)) as engine:
         text, notes = starter_config(files, top, include_dirs, out.resolve().parent, engine)
     write_atomically(out, text)
     click.echo("\n".join([text, *notes, f"Wrote {out}. Next: dse sweep{'' if out == Path('dse.yaml') else f' {out}'}"]))

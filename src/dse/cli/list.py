@@ -23,7 +23,7 @@ def command(with_strategies: bool, schema: bool, as_json: bool) -> None:
         configs = sorted(data_dir("configs").glob("*.yaml"))
         sections = {
             "designs": {name: declared.keys.description for name, declared in built_in_architectures().items()},
-            "targets": {name: keys["description"] for name, keys in built_in_targets().items()},
+            "targets": {name: target.description for name, target in built_in_targets().items()},
             "configs": {
                 f"configs/{path.name}": path.read_text("utf-8").splitlines()[0].lstrip("# ") for path in configs
             },

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from dse.config.study import load_cluster, select
+from dse.engine.cluster.connection import ClusterSettings
 from dse.errors import InputError, suggestion
-from dse.execute.cluster import ClusterSettings
-from dse.execute.tools import Toolbox
-from dse.explore.availability import first_available
-from dse.model import Study, Target
+from dse.model.study import Study
+from dse.model.target import Target
+from dse.study.availability import first_available, full_toolbox
 
 config_argument = click.argument("config", type=click.Path(path_type=Path), default="dse.yaml")
 config = click.option("--config", type=click.Path(path_type=Path), help="The config that holds the design.")
@@ -60,7 +60,7 @@ def selection(config: Path | None, designs: tuple[str, ...], targets: tuple[str,
                 raise in_config from None
     else:
         study = select(config, designs, targets, name)
-    return study if targets else first_available(study, Toolbox())
+    return study if targets else first_available(study, full_toolbox())
 
 
 def check_strategies(target: Target, names: tuple[str, ...]) -> None:

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from dse.cli.rows import brief
-from dse.columns import Row
-from dse.explore.explorer import Observer
+from dse.model.row import Row
+from dse.study.observer import Observer
 
 
 class TerminalProgress(Observer):

@@ -17,9 +17,9 @@ def command(designs: tuple[str, ...], config: Path | None, out: Path | None, as_
     """Write a design's HDL as the tools get it. With several designs, each gets a folder inside --out."""
     study = options.selection(config, designs, ("*",), "render")
     written = {}
-    for design in study.designs:
+    for design in study.designs():
         own = re.sub(r"[^\w=,()+-]", "_", design.name.replace(", ", ","))
-        folder = out if out and len(study.designs) == 1 else (out or Path("rendered")) / own
+        folder = out if out and len(study.variants) == 1 else (out or Path("rendered")) / own
         for name, content in design.sources.files.items():
             write_atomically(folder / name, content)
         units = [str(folder / unit) for unit in design.sources.units]

@@ -4,32 +4,33 @@ import itertools
 import json
 import textwrap
 from collections.abc import Sequence
-from typing import Any
 
 import click
 
-from dse.columns import MEASURED, Row
+from dse.model.row import Cell, Row
 
 WIDTH = 100
 MAX_ROWS = 200
 
-_FIGURES = (("MHz", "fmax_mhz"), ("area", "area"), ("mW", "power_mw"), ("Gbps", "throughput_gbps"))
+_FIGURES = {"fmax_mhz": "MHz", "area": "area", "power_mw": "mW", "throughput_gbps": "Gbps"}
 
 
-def number(value: Any) -> str:
+def number(value: object) -> str:
     if not isinstance(value, int | float):
         return "-" if value is None else str(value)
     return f"{value:.0f}" if isinstance(value, int) or abs(value) >= 1000 else f"{value:#.4g}".rstrip(".")
 
 
 def brief(row: Row) -> str:
-    figures = [
-        f"{number(row[key])} {row['area_unit'] if key == 'area' else unit}" for unit, key in _FIGURES[:3] if key in row
-    ]
-    return f"{row['design']} on {row['target']}, {row['constraint']}: {', '.join([row['status'], *figures])}"
+    """One line for a finished row."""
+    parts = [str(row.status)]
+    for value, unit in ((row.fmax_mhz, "MHz"), (row.area, row.area_unit), (row.power_mw, "mW")):
+        if value is not None:
+            parts.append(f"{number(value)} {unit}")
+    return f"{row.design} on {row.target}, {row.constraint}: {', '.join(parts)}"
 
 
-def print_grid(header: Sequence[str], lines: Sequence[Sequence[Any]]) -> None:
+def print_grid(header: Sequence[str], lines: Sequence[Sequence[object]]) -> None:
     """Numbers to the right. Text that would make the table wider than WIDTH continues on further lines."""
     numeric = [any(isinstance(line[n], int | float) for line in lines) for n in range(len(header))]
     cells = [list(header), *([number(value) for value in line] for line in lines)]
@@ -44,34 +45,37 @@ def print_grid(header: Sequence[str], lines: Sequence[Sequence[Any]]) -> None:
 
 
 def print_results(rows: Sequence[Row]) -> None:
-    """A table for each target, then each distinct note."""
-    for target in dict.fromkeys(row["target"] for row in rows):
-        group = [row for row in rows if row["target"] == target]
-        unit = next((row["area_unit"] for row in group if row.get("area_unit")), "area")
-        columns = [(key, key) for key in ("design", "constraint", "status", "verified")]
-        columns += [
-            (unit if key == "area" else label, key) for label, key in _FIGURES if any(row.get(key) for row in group)
-        ]
-        guessed = any(row.get("activity") == "estimated" for row in group)
-        click.echo(f"\n{target}" + " (power marked ~ is estimated, without stimulus)" * guessed)
-        print_grid(
-            [label for label, _ in columns], [[_cell(row, key) for _, key in columns] for row in group[:MAX_ROWS]]
-        )
+    """Print a table for each target, then each distinct note."""
+    for target in dict.fromkeys(row.target for row in rows):
+        group = [row for row in rows if row.target == target]
+        labels = {column: column for column in ("design", "constraint", "status", "verified")}
+        for column, label in _FIGURES.items():
+            if any(row.cell(column) for row in group):
+                labels[column] = label
+        if "area" in labels:
+            labels["area"] = next((row.area_unit for row in group if row.area_unit), "area")
+        title = target
+        if any(row.activity == "estimated" for row in group):
+            title += " (power marked ~ is estimated, without stimulus)"
+        click.echo(f"\n{title}")
+        print_grid(list(labels.values()), [[_cell(row, column) for column in labels] for row in group[:MAX_ROWS]])
         if len(group) > MAX_ROWS:
             click.echo(f"and {len(group) - MAX_ROWS:,} more rows")
     print_notes(rows)
 
 
-def _cell(row: Row, key: str) -> Any:
-    estimated = key == "power_mw" and row.get(key) and row.get("activity") == "estimated"
-    return f"~{number(row[key])}" if estimated else row.get(key)
+def _cell(row: Row, column: str) -> Cell:
+    if column == "power_mw" and row.power_mw and row.activity == "estimated":
+        return f"~{number(row.power_mw)}"
+    return row.cell(column)
 
 
 def print_notes(rows: Sequence[Row]) -> None:
+    """Print each distinct note once, those of failed rows first."""
     designs: dict[str, dict[str, None]] = {}
-    for row in sorted(rows, key=lambda row: row.get("status", MEASURED[0]) in MEASURED):
-        if row.get("note"):
-            designs.setdefault(row["note"], {})[row["design"]] = None
+    for row in sorted(rows, key=lambda row: row.status is None or row.is_measured):
+        if row.note:
+            designs.setdefault(row.note, {})[row.design] = None
     if designs:
         click.echo()
     for note, names in list(designs.items())[:20]:
@@ -81,5 +85,5 @@ def print_notes(rows: Sequence[Row]) -> None:
         click.echo(f"{len(designs) - 20:,} more notes are in the table's `note` column.")
 
 
-def print_json(value: Any) -> None:
+def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=1))

@@ -6,18 +6,19 @@ import click
 
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_json, print_results
-from dse.columns import COLUMNS
-from dse.execute.cluster import ClusterSettings
-from dse.explore import Exploration, sweep
-from dse.model import Study
+from dse.engine.cluster.connection import ClusterSettings
+from dse.model.study import Study
+from dse.results.record import with_every_column
+from dse.study.session import Measurements, Resources
+from dse.study.sweep import sweep
 
 
-def run(study: Study, out: Path, jobs: int | None, cluster: ClusterSettings | None = None) -> Exploration:
+def run(study: Study, out: Path, jobs: int | None, cluster: ClusterSettings | None = None) -> Measurements:
     with TerminalProgress() as progress:
-        return sweep(study, out, jobs, progress, cluster=cluster)
+        return sweep(study, out, Resources(jobs, cluster=cluster), progress)
 
 
-def conclude(result: Exploration, out: Path, as_json: bool, details: tuple[str, ...] = ()) -> None:
+def conclude(result: Measurements, out: Path, as_json: bool, details: tuple[str, ...] = ()) -> None:
     """Print the rows, write the report and exit with the status that the rows call for."""
     if as_json:
         counts = {
@@ -25,7 +26,7 @@ def conclude(result: Exploration, out: Path, as_json: bool, details: tuple[str, 
             "tool_runs": result.tool_runs,
             "tool_seconds": round(result.tool_seconds, 2),
         }
-        print_json({"out": str(out), **counts, "rows": [dict.fromkeys(COLUMNS) | row for row in result.rows]})
+        print_json({"out": str(out), **counts, "rows": [with_every_column(row) for row in result.rows]})
     else:
         print_results(result.rows)
         for line in ("", *details):

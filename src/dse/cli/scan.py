@@ -6,12 +6,12 @@ import click
 from dse.cli import options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json, print_notes
-from dse.columns import MEASURED, Row
 from dse.config import units
-from dse.explore.scan import scan
 from dse.files import write_atomically
-from dse.model import DEFAULT_STRATEGY
+from dse.model.row import Row
+from dse.model.target import DEFAULT_STRATEGY
 from dse.results.csv_text import to_csv
+from dse.study.scan import scan
 
 SHOWN = ("requested_mhz", "slack_ns", "status", "fmax_mhz", "area")
 STORED = ("design", "target", "strategy", "seed", *SHOWN, "area_unit", "note")
@@ -55,20 +55,20 @@ def command(
 
     curves: dict[str, list[Row]] = {}
     for row in rows:
-        curves.setdefault(f"{row['design']} on {row['target']}", []).append(row)
+        curves.setdefault(f"{row.design} on {row.target}", []).append(row)
     out = options.out_folder(out, study)
-    write_atomically(out / "scan.csv", to_csv(rows, STORED))
+    write_atomically(out / "scan.csv", to_csv(map(Row.cells, rows), STORED))
 
     from dse.report.slack_plot import slack_plot  # matplotlib is slow to import
 
-    for suffix, image in slack_plot(curves).items():
+    for suffix, image in slack_plot({name: [row.cells() for row in curve] for name, curve in curves.items()}).items():
         write_atomically(out / f"scan.{suffix}", image)
     if as_json:
-        print_json({"out": str(out), "rows": [{column: row.get(column) for column in STORED} for row in rows]})
+        print_json({"out": str(out), "rows": [{column: row.cell(column) for column in STORED} for row in rows]})
     else:
         for name, curve in curves.items():
             click.echo(f"\n{name}")
-            print_grid(SHOWN, [[row.get(column) for column in SHOWN] for row in curve])
+            print_grid(SHOWN, [[row.cell(column) for column in SHOWN] for row in curve])
         print_notes(rows)
     click.echo(f"\nWrote {out / 'scan.csv'}, .svg and .png", err=as_json)
-    click.get_current_context().exit(any(row["status"] not in MEASURED for row in rows))
+    click.get_current_context().exit(not all(row.is_measured for row in rows))

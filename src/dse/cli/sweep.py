@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -6,8 +7,8 @@ from dse.cli import options, running
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import MAX_ROWS, print_grid, print_json
 from dse.config import load_study
-from dse.explore.session import dry_run
-from dse.model import Study
+from dse.model.study import Study
+from dse.study.dry_run import Count, dry_run
 
 
 @click.command("sweep")
@@ -39,12 +40,22 @@ def command(
 
 
 def _count(study: Study, as_json: bool) -> None:
-    rows = dry_run(study, TerminalProgress())
-    trials, cached = (sum(row[key] for row in rows) for key in ("trials", "cached"))
-    exact = all(row["exact"] for row in rows)
+    counted = dry_run(study, TerminalProgress())
+    total = Count(
+        trials=sum(count.trials for _, count in counted),
+        cached=sum(count.cached for _, count in counted),
+        exact=all(count.exact for _, count in counted),
+        unavailable=sum(count.unavailable for _, count in counted),
+    )
     if as_json:
-        print_json({"trials": trials, "cached": cached, "exact": exact, "rows": rows})
+        print_json({**asdict(total), "rows": [row.to_json() | asdict(count) for row, count in counted]})
         return
-    columns = ("design", "target", "constraint", "trials", "cached")
-    print_grid(columns, [[row[column] for column in columns] for row in rows[:MAX_ROWS]])
-    click.echo(f"\n{'' if exact else 'About '}{trials:,} trials, {cached:,} cached")
+    lines = []
+    for row, count in counted[:MAX_ROWS]:
+        trials = "unavailable" if count.unavailable else count.trials
+        lines.append((row.design, row.target, row.constraint, trials, count.cached))
+    print_grid(("design", "target", "constraint", "trials", "cached"), lines)
+    summary = f"{'' if total.exact else 'About '}{total.trials:,} trials, {total.cached:,} cached"
+    if total.unavailable:
+        summary += f", and {total.unavailable:,} more on targets that cannot run"
+    click.echo(f"\n{summary}")

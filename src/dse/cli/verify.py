@@ -5,7 +5,8 @@ import click
 from dse.cli import options
 from dse.cli.rows import print_grid, print_json, print_notes
 from dse.config import load_study
-from dse.explore.session import verify
+from dse.model.row import Row
+from dse.study.verify import verify
 
 
 @click.command("verify")
@@ -21,10 +22,14 @@ def command(config: Path | None, designs: tuple[str, ...], jobs: int | None, as_
         study = load_study(config or Path("dse.yaml"), designs)
     rows = verify(study, jobs)
     if as_json:
-        print_json({"rows": rows})
+        print_json({"rows": [row.to_json() for row in rows]})
     else:
-        outcomes = [row.get("status") or ("passed" if row["verified"] == "rtl" else "unverified") for row in rows]
-        lines = [(row["design"], outcome, row.get("cycles")) for row, outcome in zip(rows, outcomes, strict=True)]
-        print_grid(("design", "result", "cycles"), lines)
+        print_grid(("design", "result", "cycles"), [(row.design, _result(row), row.cycles) for row in rows])
         print_notes(rows)
-    click.get_current_context().exit(any("status" in row for row in rows))
+    click.get_current_context().exit(any(row.status for row in rows))
+
+
+def _result(row: Row) -> str:
+    if row.status:
+        return row.status
+    return "passed" if row.verified == "rtl" else "unverified"

@@ -7,7 +7,7 @@ import re
 import runpy
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,12 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from dse.config import schema
 from dse.config.document import Document, Place
-from dse.config.file_lists import FileSet, find
-from dse.config.staging import Stager
 from dse.errors import InputError, suggestion
-from dse.hdl.parameters import wrong_kind
-from dse.hdl.scanning import macros_used
-from dse.model import Design, Model, Testbench, Value
+from dse.model.design import Design, Model, ModelSettings, Testbench, Value, Variant
+from dse.sources.file_lists import FileSet, find
+from dse.sources.parameters import wrong_kind
+from dse.sources.scanning import macros_used
+from dse.sources.staging import Stager
 
 _SWEPT_KEYS = ("parameters", "variables", "defines")
 
@@ -144,7 +144,16 @@ class DesignMaker:
     """Reads an architecture's files once, then makes any of its designs."""
 
     def __init__(self, declared: Declared) -> None:
-        self.declared, keys = declared, declared.keys
+        self.declared = declared
+        self._has_read_files = False
+
+    def variants(self) -> Iterator[Variant]:
+        """One for each combination of values. No file is read until one of them is rendered."""
+        for name, values, swept in self.declared.points():
+            yield Variant(name, self.declared.keys.name, swept, partial(self.design, name, values, swept))
+
+    def _read_files(self) -> None:
+        declared, keys = self.declared, self.declared.keys
         if keys.model and keys.testbench:
             raise declared.error(("testbench",), "give either `model` or `testbench`")
         self.files = self._file_set(("sources",), keys.sources)
@@ -195,6 +204,9 @@ class DesignMaker:
 
     def design(self, name: str, values: dict[str, Value], swept: dict[str, Value]) -> Design:
         declared, keys = self.declared, self.declared.keys
+        if not self._has_read_files:
+            self._read_files()
+            self._has_read_files = True
         parameters = self.files.parameters | {key: values[key] for key in keys.parameters}
         variables = self.helpers | values
         sources, parameters = self.stager.stage(variables, parameters)
@@ -210,13 +222,13 @@ class DesignMaker:
                     raise declared.error((key,), f"must be more than 0, but is {figures[key]:g} for {name}")
         model = testbench = None
         if keys.model:
-            settings = keys.model.model_dump(exclude={"files"}) | {
+            settings: dict[str, Any] = keys.model.model_dump(exclude={"files"}) | {
                 "file": Path(keys.model.file).name,
                 "vectors": keys.model.vectors and Path(keys.model.vectors).name,
                 "latency": int(declared.evaluate(("model", "latency"), keys.model.latency, values)),
                 "parameters": values,
             }
-            model = Model(self.model_files, settings)
+            model = Model(self.model_files, ModelSettings(**settings))
         if keys.testbench:
             testbench = Testbench(
                 self.bench_stager.stage(variables, {})[0], **keys.testbench.model_dump(exclude={"sources"})

@@ -7,9 +7,10 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from dse.config import units
 from dse.config.document import Ambiguous
-from dse.execute.cluster import ClusterSettings
-from dse.hdl.literals import IDENTIFIER
-from dse.model import Algorithm, DesignPoint, Objective, Value
+from dse.engine.cluster.connection import ClusterSettings
+from dse.model.design import Value
+from dse.model.target import Algorithm, DesignPoint, Objective
+from dse.sources.literals import IDENTIFIER
 
 MAX_DESIGNS = 10_000
 MAX_TRIALS = 100_000

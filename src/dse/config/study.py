@@ -7,13 +7,15 @@ from pathlib import Path
 from dse.config import document, schema
 from dse.config.architectures import Declared, DesignMaker, Origin
 from dse.config.document import Document
-from dse.config.file_lists import find
 from dse.config.targets import built_in_targets, make_target
+from dse.engine.cluster.connection import ClusterSettings
 from dse.errors import InputError, suggestion
-from dse.execute.cluster import ClusterSettings
 from dse.files import data_dir
-from dse.model import Design, Study, Target
-from dse.search import trials_expected
+from dse.model.design import Variant
+from dse.model.study import Study
+from dse.model.target import Target
+from dse.search.clock import trials_expected
+from dse.sources.file_lists import find
 
 MANIFEST = "design.yaml"
 
@@ -105,33 +107,36 @@ def _study(source: Document, designs: Sequence[str], targets: Sequence[str], any
     chosen_targets = _targets(source, config, targets, any_built_in_target)
     if (count := sum(declared.combinations() for declared in architectures)) > schema.MAX_DESIGNS:
         raise source.error(("architectures",), f"{count:,} combinations, over the limit of {schema.MAX_DESIGNS:,}")
-    points = [(declared, list(declared.points())) for declared in architectures]
-    names = [name for declared, found in points for name in (declared.keys.name, *(point[0] for point in found))]
-    _check_patterns("design", designs, names, source)
-    points = [
-        (
-            declared,
-            [p for p in found if not designs or _matches(declared.keys.name, designs) or _matches(p[0], designs)],
-        )
-        for declared, found in points
-    ]
-    if (
-        trials := sum(len(found) for _, found in points) * sum(map(trials_expected, chosen_targets))
-    ) > schema.MAX_TRIALS:
+    makers = [DesignMaker(declared) for declared in architectures]
+    variants = _selected(source, makers, designs)
+    trials = len(variants) * sum(map(trials_expected, chosen_targets))
+    if trials > schema.MAX_TRIALS:
         raise source.error(("constraints",), f"{trials:,} trials, over the limit of {schema.MAX_TRIALS:,}")
+    return Study(
+        name=config.name or source.path.stem,
+        variants=tuple(variants),
+        targets=tuple(chosen_targets),
+        timeout_s=config.timeout,
+        partial=bool(designs or targets),
+        # The designs that a selection leaves out may be the ones that use a name.
+        final_checks=() if designs else tuple(maker.check_names for maker in makers),
+    )
 
-    made: dict[str, Design] = {}
-    for declared, found in points:
-        if found:
-            maker = DesignMaker(declared)
-            for point in found:
-                if point[0] in made:
-                    raise declared.error((), f"two designs are named '{point[0]}'")
-                made[point[0]] = maker.design(*point)
-            if not designs:  # the designs that are left out may be the ones that use a name
-                maker.check_names()
-    name = config.name or source.path.stem
-    return Study(name, tuple(made.values()), tuple(chosen_targets), config.timeout, bool(designs or targets))
+
+def _selected(source: Document, makers: Sequence[DesignMaker], patterns: Sequence[str]) -> list[Variant]:
+    """The variants whose own name or whose architecture's matches a pattern. Without patterns, all of them."""
+    names = []
+    selected: dict[str, Variant] = {}
+    for maker in makers:
+        names.append(maker.declared.keys.name)
+        for variant in maker.variants():
+            names.append(variant.name)
+            if patterns and not (_matches(variant.architecture, patterns) or _matches(variant.name, patterns)):
+                continue
+            if selected.setdefault(variant.name, variant) is not variant:
+                raise maker.declared.error((), f"two designs are named '{variant.name}'")
+    _check_patterns("design", patterns, names, source)
+    return list(selected.values())
 
 
 def load_study(path: Path | str, designs: Sequence[str] = (), targets: Sequence[str] = ()) -> Study:

@@ -1,100 +1,108 @@
 """From a target's keys to a Target: built-in values, the flow's options, strategies and constraints."""
 
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
-from dse.backends import BACKENDS
 from dse.config import document, schema
 from dse.config.document import Document, Place
-from dse.config.file_lists import find
 from dse.errors import InputError, suggestion
-from dse.files import data_dir
-from dse.model import DEFAULT_STRATEGY, Algorithm, Constraints, DesignPoint, Search, Strategy, Target
+from dse.flows.base import AnyFlow
+from dse.flows.registry import installed_flows
+from dse.model.target import DEFAULT_STRATEGY, Algorithm, Constraints, DesignPoint, Search, Settings, Strategy, Target
+from dse.sources.file_lists import find
 
 SMALL_BUDGET = 4
 """Trials of the search that a config without constraints gets."""
 
-
-@cache
-def _flow_data(flow: str, name: str) -> Document:
-    return document.read(data_dir("flows") / flow / name)
+_read_once = cache(document.read)
 
 
-def built_in_targets() -> dict[str, dict[str, Any]]:
-    return {
-        name: {**keys, "flow": flow}
-        for flow in BACKENDS
-        for name, keys in _flow_data(flow, "targets.yaml").data.items()
-    }
+@dataclass(frozen=True)
+class BuiltInTarget:
+    """An entry of a flow's `targets.yaml`."""
+
+    flow: str
+    description: str
+    options: dict[str, object]
 
 
-def built_in_strategies(flow: str, family: str | None = None) -> dict[str, Strategy]:
-    """From `flows/<flow>/strategies-<family>.yaml` where there is one, else from `strategies.yaml`."""
-    own = f"strategies-{family}.yaml"
-    source = _flow_data(flow, own if (data_dir("flows") / flow / own).is_file() else "strategies.yaml")
-    strategies: dict[str, Strategy] = {}
-    for name, keys in source.data.items():
-        strategies[name] = _strategy(source, (name,), flow, source.validate(schema.Strategy, keys, (name,)), strategies)
-    return strategies
+def built_in_targets() -> dict[str, BuiltInTarget]:
+    targets: dict[str, BuiltInTarget] = {}
+    for flow in installed_flows().values():
+        for name, keys in _read_once(flow.folder / "targets.yaml").data.items():
+            options = dict(keys)
+            description = options.pop("description", "")
+            targets.setdefault(name, BuiltInTarget(flow.name, description, options))
+    return targets
 
 
-def _strategy(source: Document, place: Place, flow: str, keys: schema.Strategy, known: dict[str, Strategy]) -> Strategy:
-    """A strategy starts from the settings of the one that it refines, or else from the default's."""
-    if keys.after and keys.after not in known:
-        raise source.error((*place, "after"), f"no strategy is named '{keys.after}'. {suggestion(keys.after, known)}")
-    parent = known.get(keys.after or DEFAULT_STRATEGY)
-    given = (parent.settings if parent else {}) | (keys.model_extra or {})
-    settings = source.validate(BACKENDS[flow].StrategySettings, given, place, tuple(schema.Strategy.model_fields))
-    changes = keys.changes_architecture or bool(parent and parent.changes_architecture)
-    return Strategy(str(place[-1]), settings.model_dump(), keys.description, keys.after, keys.goal, keys.slow, changes)
+def all_built_in() -> list[Target]:
+    config = schema.Config.model_construct(constraints=None)
+    source = Document(Path("built-in"))
+    return [make_target(source, (), schema.Target(name=name), config) for name in built_in_targets()]
 
 
 def make_target(source: Document, place: Place, keys: schema.Target, config: schema.Config) -> Target:
-    built_in = built_in_targets()
-    base = keys.base or keys.name
-    if base not in built_in and (keys.base or not keys.flow):
-        raise source.error(
-            place, f"no built-in target is named '{base}', and no `flow` is given. {suggestion(base, built_in)}"
-        )
-    start = dict(built_in.get(base, {}))
-    flow = keys.flow or start["flow"]
-    if flow not in BACKENDS:
-        raise source.error((*place, "flow"), f"no flow is named '{flow}'. {suggestion(flow, BACKENDS)}")
-    start = {key: value for key, value in start.items() if key not in ("flow", "description") and start["flow"] == flow}
-    model = BACKENDS[flow].Options
-    given = dict(keys.model_extra or {})
-    for key in given.keys() & model.model_fields.keys():
-        annotation = model.model_fields[key].annotation
-        if annotation is Path or Path in get_args(annotation):
-            paths = _paths(source, (*place, key), given[key], keys.optional)
-            given[key] = paths if annotation == list[Path] else paths[0]
-    options = source.validate(model, start | given, place, tuple(schema.Target.model_fields)).model_dump(mode="json")
-
-    strategies = built_in_strategies(flow, options.get("family"))
+    """The target that a config describes at `place`."""
+    flow, inherited = _starting_point(source, place, keys)
+    options = _options(source, place, keys, flow, inherited)
+    strategies = _built_in_strategies(flow, options)
     for name, custom in keys.custom_strategies.items():
         strategies[name] = _strategy(source, (*place, "custom_strategies", name), flow, custom, strategies)
-    wanted = keys.constraints or config.constraints or schema.Constraints()
-    wanted_at = (*place, "constraints") if keys.constraints else ("constraints",)
-    on = keys.strategies or [
-        n for n, s in strategies.items() if not s.changes_architecture or n in keys.custom_strategies
-    ]
-    for at, name in [*(((*place, "strategies"), name) for name in on), ((*wanted_at, "strategy"), wanted.strategy)]:
+
+    def check_strategy(at: Place, name: str) -> None:
         if name not in strategies:
             raise source.error(at, f"{keys.name} has no strategy '{name}'. {suggestion(name, strategies)}")
-    on = list(dict.fromkeys([*([] if keys.strategies else [DEFAULT_STRATEGY]), *keys.custom_strategies, *on]))
+
+    for name in keys.strategies or ():
+        check_strategy((*place, "strategies"), name)
+    wanted = keys.constraints or config.constraints or schema.Constraints()
+    wanted_at = (*place, "constraints") if keys.constraints else ("constraints",)
+    check_strategy((*wanted_at, "strategy"), wanted.strategy)
     return Target(
         name=keys.name,
-        flow=flow,
+        flow=flow.name,
         options=options,
         strategies=tuple(strategies.values()),
-        searched=tuple(name for name in on if not keys.strategies or name in keys.strategies),
+        searched=_searched(keys, strategies),
         constraints=_constraints(wanted, config),
         optional=keys.optional,
     )
 
 
-def _paths(source: Document, place: Place, patterns: Any, optional: bool) -> list[Path]:
+def _starting_point(source: Document, place: Place, keys: schema.Target) -> tuple[type[AnyFlow], dict[str, object]]:
+    """The target's flow, and the options that it takes over from a built-in target of that flow."""
+    built_in = built_in_targets()
+    base_name = keys.base or keys.name
+    base = built_in.get(base_name)
+    if base is None and (keys.base or not keys.flow):
+        advice = suggestion(base_name, built_in)
+        raise source.error(place, f"no built-in target is named '{base_name}', and no `flow` is given. {advice}")
+    flows = installed_flows()
+    if keys.flow and keys.flow not in flows:
+        raise source.error((*place, "flow"), f"no flow is named '{keys.flow}'. {suggestion(keys.flow, flows)}")
+    if base and keys.flow in (None, "", base.flow):
+        return flows[base.flow], base.options
+    assert keys.flow
+    return flows[keys.flow], {}
+
+
+def _options(
+    source: Document, place: Place, keys: schema.Target, flow: type[AnyFlow], inherited: dict[str, object]
+) -> Settings:
+    """The flow's options, with the paths among them taken relative to the config."""
+    given: dict[str, object] = dict(keys.model_extra or {})
+    for key in given.keys() & flow.options_type.model_fields.keys():
+        annotation = flow.options_type.model_fields[key].annotation
+        if annotation is Path or Path in get_args(annotation):
+            paths = _paths(source, (*place, key), given[key], keys.optional)
+            given[key] = paths if annotation == list[Path] else paths[0]
+    return source.validate(flow.options_type, inherited | given, place, tuple(schema.Target.model_fields))
+
+
+def _paths(source: Document, place: Place, patterns: object, optional: bool) -> list[Path]:
     folder = source.path.resolve().parent
     paths = []
     for pattern in map(str, schema.listed(patterns)):
@@ -107,6 +115,43 @@ def _paths(source: Document, place: Place, patterns: Any, optional: bool) -> lis
     if not paths:
         raise source.error(place, "no file is named")
     return paths
+
+
+def _built_in_strategies(flow: type[AnyFlow], options: Settings) -> dict[str, Strategy]:
+    source = _read_once(flow.strategies_file(options))
+    strategies: dict[str, Strategy] = {}
+    for name, keys in source.data.items():
+        strategies[name] = _strategy(source, (name,), flow, source.validate(schema.Strategy, keys, (name,)), strategies)
+    return strategies
+
+
+def _strategy(
+    source: Document, place: Place, flow: type[AnyFlow], keys: schema.Strategy, known: dict[str, Strategy]
+) -> Strategy:
+    """The strategy at `place`. It starts from the settings of the one that it refines, or else from the default's."""
+    if keys.after and keys.after not in known:
+        raise source.error((*place, "after"), f"no strategy is named '{keys.after}'. {suggestion(keys.after, known)}")
+    parent = known.get(keys.after or DEFAULT_STRATEGY)
+    inherited = parent.settings.model_dump() if parent else {}
+    given = inherited | (keys.model_extra or {})
+    return Strategy(
+        name=str(place[-1]),
+        settings=source.validate(flow.settings_type, given, place, tuple(schema.Strategy.model_fields)),
+        description=keys.description,
+        after=keys.after,
+        goal=keys.goal,
+        slow=keys.slow,
+        changes_architecture=keys.changes_architecture or bool(parent and parent.changes_architecture),
+    )
+
+
+def _searched(keys: schema.Target, strategies: dict[str, Strategy]) -> tuple[str, ...]:
+    """The strategies that a search may use, with the user's own before the built-in ones."""
+    if keys.strategies:
+        own = [name for name in keys.custom_strategies if name in keys.strategies]
+        return tuple(dict.fromkeys([*own, *keys.strategies]))
+    harmless = [name for name, strategy in strategies.items() if not strategy.changes_architecture]
+    return tuple(dict.fromkeys([DEFAULT_STRATEGY, *keys.custom_strategies, *harmless]))
 
 
 def _constraints(keys: schema.Constraints, config: schema.Config) -> Constraints:
@@ -123,14 +168,13 @@ def _constraints(keys: schema.Constraints, config: schema.Config) -> Constraints
         parallel_runs=keys.minerva.n,
         precision_range=keys.minerva.r,
     )
-    power_clock = keys.power_clock or config.power_clock or (config.constraints and config.constraints.power_clock)
+    of_study = config.constraints.power_clock if config.constraints else None
     return Constraints(
-        frequencies, keys.strategy, keys.seeds, tuple(algorithms), search, tuple(points), power_clock or None
+        frequencies_mhz=frequencies,
+        strategy=keys.strategy,
+        seeds=keys.seeds,
+        algorithms=tuple(algorithms),
+        search=search,
+        design_points=tuple(points),
+        power_clock_mhz=keys.power_clock or config.power_clock or of_study,
     )
-
-
-def all_built_in() -> list[Target]:
-    config = schema.Config.model_construct(constraints=None)
-    return [
-        make_target(Document(Path("built-in")), (), schema.Target(name=name), config) for name in built_in_targets()
-    ]

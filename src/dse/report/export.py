@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
+from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Analysis
 from dse.analysis.metrics import ALL_COLUMNS
-from dse.columns import PARAMETER_PREFIX, Row
 from dse.files import write_atomically
+from dse.model.row import PARAMETER_PREFIX
 from dse.report.charts import Chart
 from dse.report.listings import Listing, shift_listings
 from dse.report.markup import latex, markdown

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Findings
 from dse.analysis.table import Key
-from dse.columns import Row
 from dse.report.charts import Chart
 from dse.report.listings import Listing, target_listings
 from dse.report.progress_charts import search_charts, seed_charts

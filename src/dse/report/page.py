@@ -5,9 +5,9 @@ from pathlib import Path
 
 import jinja2
 
+from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Analysis
 from dse.analysis.table import is_measured
-from dse.columns import Row
 from dse.files import data_dir, write_atomically
 from dse.report.conclusion import conclude
 from dse.report.listings import shift_listings

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Findings
 from dse.analysis.metrics import ALL_COLUMNS, heading, number
 from dse.analysis.ranking import best_first
 from dse.analysis.table import Key, is_measured, key
-from dse.columns import Row
 from dse.report import charts
 from dse.report.charts import Bar, Bars, Frame, Plot, Series, axis
 from dse.report.labels import short_names

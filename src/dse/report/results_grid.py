@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Analysis
 from dse.analysis.metrics import ALL_COLUMNS, OF_POWER, SHORT_NAMES, USUAL, aligned, heading, number, unit
 from dse.analysis.ranking import best_first
 from dse.analysis.table import TRIAL_DETAILS, Key, is_measured, key
-from dse.columns import COLUMNS, PARAMETER_PREFIX, Row
+from dse.model.columns import COLUMNS
+from dse.model.row import PARAMETER_PREFIX
 from dse.report.progress_charts import trials_of
 
 _TEXT = ("design", "target", "constraint", "status", "verified")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from dse.columns import Row
+from dse.analysis.dict_rows import Row
 
 
 def slack_plot(curves: Mapping[str, Sequence[Row]]) -> dict[str, bytes]:

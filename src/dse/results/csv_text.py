@@ -3,9 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
-
-from dse.columns import Row
+from collections.abc import Iterable, Mapping, Sequence
 
 # A leading apostrophe makes a spreadsheet show the rest as text. Text that already looks guarded
 # gets one more, so that `unguard` is an exact inverse.
@@ -20,7 +18,7 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def to_csv(rows: Iterable[Row], columns: Sequence[str]) -> str:
+def to_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> str:
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(map(guard, columns))

@@ -1,20 +1,25 @@
 """The inputs of stored rows: `replay/<digest>.json.gz` for each design and target, enough to run any row again."""
 
 import gzip
+import json
 import zlib
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
 
-from dse.columns import Row
 from dse.digests import digest
 from dse.errors import InputError
 from dse.files import write_atomically
-from dse.model import Constraints, Design, Study, Target
+from dse.flows.registry import flow_named
+from dse.model.design import Design, Variant
+from dse.model.row import Row
+from dse.model.study import Study
+from dse.model.target import Constraints, Target
 
-T = TypeVar("T", Design, Target)
+T = TypeVar("T")
 
 # An adapter takes a config only for a container, hence the lists of one.
 _CONFIG = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -22,7 +27,17 @@ _DESIGN = TypeAdapter(list[Design], config=_CONFIG)
 _TARGET = TypeAdapter(list[Target], config=_CONFIG)
 
 
+class Storable(Protocol):
+    """A design whose files are fetched only if they have to be written."""
+
+    @property
+    def digest(self) -> str: ...
+
+    def load(self) -> Design: ...
+
+
 def _bare(target: Target) -> Target:
+    """The target without what is asked of it, which a row states itself."""
     return replace(target, constraints=Constraints(), optional=False)
 
 
@@ -30,35 +45,54 @@ def target_digest(target: Target) -> str:
     return digest(_bare(target))
 
 
-def _path(folder: Path, name: str) -> Path:
-    return folder / "replay" / f"{name[:24]}.json.gz"
+def _path(folder: Path, content_digest: str) -> Path:
+    return folder / "replay" / f"{content_digest[:24]}.json.gz"
 
 
-def save(folder: Path, study: Study) -> None:
-    for design in study.designs:
-        _save(_path(folder, design.digest), _DESIGN, design)
-    for target in study.targets:
-        _save(_path(folder, target_digest(target)), _TARGET, _bare(target))
+def save(folder: Path, designs: Iterable[Storable], targets: Iterable[Target]) -> None:
+    for design in designs:
+        path = _path(folder, design.digest)
+        if not path.exists():
+            _write(path, _DESIGN.dump_json([design.load()]))
+    for target in targets:
+        path = _path(folder, target_digest(target))
+        if not path.exists():
+            _write(path, _TARGET.dump_json([_bare(target)]))
 
 
-def _save(path: Path, adapter: TypeAdapter[list[T]], value: T) -> None:
-    if not path.exists():
-        write_atomically(path, gzip.compress(adapter.dump_json([value]), compresslevel=6, mtime=0))
+def _write(path: Path, content: bytes) -> None:
+    write_atomically(path, gzip.compress(content, compresslevel=6, mtime=0))
 
 
 def drop_unused(folder: Path, rows: list[Row]) -> None:
-    used = {_path(folder, row["inputs"][kind]) for row in rows for kind in ("design", "target")}
+    used = {_path(folder, row.inputs[kind]) for row in rows for kind in ("design", "target")}
     for path in set(folder.glob(f"replay/{'[0-9a-f]' * 24}.json.gz")) - used:
         path.unlink()
 
 
 def load(folder: Path, row: Row) -> Study:
-    design = _load(_path(folder, row["inputs"]["design"]), _DESIGN)
-    return Study("replay", (design,), (_load(_path(folder, row["inputs"]["target"]), _TARGET),))
+    """The study of one design and one target that gave the row."""
+    design = _read(_path(folder, row.inputs["design"]), _parse_design)
+    target = _read(_path(folder, row.inputs["target"]), _parse_target)
+    return Study("replay", (Variant.of(design),), (target,))
 
 
-def _load(path: Path, adapter: TypeAdapter[list[T]]) -> T:
+def _read(path: Path, parse: Callable[[bytes], T]) -> T:
     try:
-        return adapter.validate_json(gzip.decompress(path.read_bytes()))[0]
-    except (OSError, EOFError, ValueError, zlib.error) as error:
+        return parse(gzip.decompress(path.read_bytes()))
+    except (OSError, EOFError, ValueError, LookupError, TypeError, zlib.error) as error:
         raise InputError(f"{path}: cannot read the stored inputs of this row: {error}") from error
+
+
+def _parse_design(content: bytes) -> Design:
+    return _DESIGN.validate_json(content)[0]
+
+
+def _parse_target(content: bytes) -> Target:
+    """The stored target, with its options and its strategies' settings as its flow declares them."""
+    (stored,) = json.loads(content)
+    flow = flow_named(stored["flow"])
+    stored["options"] = flow.options_type.model_validate(stored["options"])
+    for strategy in stored["strategies"]:
+        strategy["settings"] = flow.settings_type.model_validate(strategy["settings"])
+    return _TARGET.validate_python([stored])[0]

@@ -1,43 +1,24 @@
 """A results folder. `results.json` is the record; the two CSV files are written from it."""
 
 import importlib.metadata
-import json
 import os
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
-from dse.columns import COLUMNS, FAULTS, MEASURED, PARAMETER_PREFIX, ROW_KEY, Row
 from dse.errors import InputError
 from dse.files import locked, write_atomically
-from dse.model import DesignPoint, Study
+from dse.model.columns import TRIAL_COLUMNS
+from dse.model.row import Row, RowKey
+from dse.model.status import FAULTS
+from dse.model.study import Study
+from dse.model.target import DesignPoint
 from dse.results import replay_data
 from dse.results.csv_text import to_csv
+from dse.results.record import RECORD, Record, columns_for, read_record, record_text
 
-FORMAT = 1
-RECORD = "results.json"
-
-
-_SECTIONS = ("rows", "trials", "superseded")
-
-
-def read(folder: Path) -> dict[str, Any]:
-    """The record, which is empty for a new folder."""
-    path = folder / RECORD
-    if not path.exists():
-        return {section: [] for section in _SECTIONS}
-    try:
-        record: dict[str, Any] = json.loads(path.read_bytes())
-        if record["format"] > FORMAT:
-            raise InputError(f"{path} has format {record['format']}, but this dse knows only {FORMAT}. Upgrade dse.")
-        for row in record["rows"] + record["superseded"]:
-            _key(row), row["status"], row["inputs"]["design"], row["inputs"]["target"]
-        for row in record["trials"]:
-            _key(row)
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged, or is not dse's ({error!r}). Move it away, or give another --out."
-        ) from None
-    return record
+Table = dict[RowKey, Row]
 
 
 def check_writable(folder: Path) -> None:
@@ -45,75 +26,91 @@ def check_writable(folder: Path) -> None:
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"{existing} is not a folder that can be written. Give another --out.")
-    read(folder)
+    read_record(folder)
     if (folder / "results.csv").exists() and not (folder / RECORD).exists():
         raise InputError(f"{folder / 'results.csv'} has no {RECORD} beside it and would be lost. Give another --out.")
 
 
-def _key(row: Row) -> tuple[str, ...]:
-    return tuple(row[column] for column in ROW_KEY)
+def update(
+    folder: Path,
+    study: Study,
+    designs: Iterable[replay_data.Storable],
+    rows: list[Row],
+    trials: list[Row],
+    whole: bool,
+) -> None:
+    """Merge a run's rows into the folder. After a `whole` study, the table holds that study's rows and no others."""
+    with locked(folder):
+        before = read_record(folder)
+        table, renewed = _merge_rows(before.rows, rows, whole)
+        superseded = _keep_superseded(before, table)
+        all_trials = _merge_trials(before.trials, trials, table, renewed)
+        record = Record(list(table.values()), all_trials, superseded)
+
+        replay_data.save(folder, designs, study.targets)
+        _write(folder, study.name, record)
+        replay_data.drop_unused(folder, [*record.rows, *record.superseded])
 
 
-def _goal(row: Row) -> tuple[str, ...]:
-    """What joins a row to its trials."""
-    return (
-        row["design"],
-        row["target"],
-        "design points" if row["constraint"] in get_args(DesignPoint) else row["constraint"],
-    )
+def _merge_rows(stored: list[Row], measured: list[Row], whole: bool) -> tuple[Table, list[Row]]:
+    """The new table, and those of the measured rows that have entered it."""
+    old = {row.key: row for row in stored}
+    table = {} if whole else dict(old)
+    renewed = []
+    for row in measured:
+        if row.key in old and _still_holds(old[row.key], row):
+            table[row.key] = old[row.key]
+        else:
+            table[row.key] = row
+            renewed.append(row)
+    return table, renewed
 
 
 def _still_holds(old: Row, new: Row) -> bool:
-    """A fault of the tools says nothing against an earlier measurement of the same inputs."""
-    same = all(old["inputs"].get(name) == value for name, value in new["inputs"].items())
-    return old["status"] in MEASURED and new["status"] in FAULTS and same
+    """Whether the new row is only a fault of the tools, which says nothing against a measurement of the same inputs."""
+    same_inputs = all(old.inputs.get(name) == value for name, value in new.inputs.items())
+    return old.is_measured and new.status in FAULTS and same_inputs
 
 
-def update(folder: Path, study: Study, rows: list[Row], trials: list[Row], whole: bool) -> None:
-    """Merge a run's rows into the folder. After a `whole` study, the table holds that study's rows and no others.
-
-    A measured row that leaves the table with no measured row in its place is kept under `superseded`.
-    """
-    with locked(folder):
-        record = read(folder)
-        old = {_key(row): row for row in record["rows"]}
-        fresh = {_key(row): row for row in rows if not (_key(row) in old and _still_holds(old[_key(row)], row))}
-        table = ({_key(row): old.get(_key(row), row) for row in rows} if whole else old) | fresh
-        measured = {key for key, row in table.items() if row["status"] in MEASURED}
-        earlier = {_key(row): row for row in [*record["superseded"], *old.values()] if row["status"] in MEASURED}
-        superseded = [row for key, row in earlier.items() if key not in measured]
-
-        by_goal: dict[tuple[str, ...], list[Row]] = {_goal(row): [] for row in table.values()}
-        rerun = set(map(_goal, fresh.values()))
-        for trial in [*(t for t in record["trials"] if _key(t) not in rerun), *(t for t in trials if _key(t) in rerun)]:
-            by_goal.get(_key(trial), []).append(trial)
-        all_trials = [trial for group in by_goal.values() for trial in group]
-
-        parameters = (name for row in table.values() for name in row if name.startswith(PARAMETER_PREFIX))
-        columns = [*COLUMNS, *dict.fromkeys(parameters)]
-        full = [dict.fromkeys(columns) | row for row in table.values()]
-        head = {"format": FORMAT, "name": study.name, "dse": importlib.metadata.version("dse")}
-        replay_data.save(folder, study)
-        write_atomically(folder / RECORD, _json(head, rows=full, trials=all_trials, superseded=superseded))
-        write_atomically(folder / "results.csv", to_csv(full, columns))
-        write_atomically(folder / "trials.csv", to_csv(all_trials, [*columns, "trial", "tool_seconds", "tool_runs"]))
-        replay_data.drop_unused(folder, full + superseded)
+def _keep_superseded(before: Record, table: Table) -> list[Row]:
+    """The latest measured row for each key that has no measured row in the table."""
+    earlier = {row.key: row for row in [*before.superseded, *before.rows] if row.is_measured}
+    return [row for key, row in earlier.items() if key not in table or not table[key].is_measured]
 
 
-def _json(head: dict[str, Any], **sections: list[Row]) -> str:
-    """One row to a line, so that a diff shows which rows changed."""
-    lists = [
-        f'"{name}": [' + ",".join(f"\n{json.dumps(row)}" for row in rows) + "\n]" for name, rows in sections.items()
-    ]
-    return json.dumps(head)[:-1] + ",\n" + ",\n".join(lists) + "}\n"
+def _merge_trials(stored: list[Row], ran: list[Row], table: Table, renewed: list[Row]) -> list[Row]:
+    """The trials behind the table's rows, in its order: this run's for the renewed rows, else the stored ones."""
+    rerun = set(map(_goal, renewed))
+    kept = [trial for trial in stored if trial.key not in rerun]
+    added = [trial for trial in ran if trial.key in rerun]
+    by_goal: dict[RowKey, list[Row]] = {_goal(row): [] for row in table.values()}
+    for trial in [*kept, *added]:
+        if trial.key in by_goal:
+            by_goal[trial.key].append(trial)
+    return [trial for group in by_goal.values() for trial in group]
+
+
+def _goal(row: Row) -> RowKey:
+    """The key of the row's trials. The four design points share theirs."""
+    constraint = "design points" if row.constraint in get_args(DesignPoint) else row.constraint
+    return (row.design, row.target, constraint)
+
+
+def _write(folder: Path, name: str, record: Record) -> None:
+    columns = columns_for(record.rows)
+    about = {"name": name, "dse": importlib.metadata.version("dse")}
+    write_atomically(folder / RECORD, record_text(record, about))
+    write_atomically(folder / "results.csv", to_csv(map(Row.cells, record.rows), columns))
+    write_atomically(folder / "trials.csv", to_csv(map(Row.cells, record.trials), [*columns, *TRIAL_COLUMNS]))
 
 
 def find_run(folder: Path, run_id: str) -> Row | None:
     """The row or trial whose run ID begins so, with the `inputs` that a replay needs."""
-    record = read(folder)
-    inputs = {_goal(row): row["inputs"] for row in record["rows"]}
-    candidates = [*record["rows"], *record["superseded"], *({**t, "inputs": inputs[_key(t)]} for t in record["trials"])]
-    found = [row for row in candidates if (row.get("run_id") or "").startswith(run_id)]
-    if len({row["run_id"] for row in found}) > 1:
+    record = read_record(folder)
+    inputs = {_goal(row): row.inputs for row in record.rows}
+    found = [row for row in [*record.rows, *record.superseded, *record.trials] if (row.run_id or "").startswith(run_id)]
+    if len({row.run_id for row in found}) > 1:
         raise InputError(f"several run IDs in {folder} begin with '{run_id}'")
-    return next(iter(found), None)
+    if not found:
+        return None
+    return replace(found[0], inputs=found[0].inputs or inputs[found[0].key])

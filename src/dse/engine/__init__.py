@@ -1,0 +1,1 @@
+"""Running plans: the cache, finding tools, dispatch through edalize, and scheduling."""

@@ -1,0 +1,134 @@
+"""Drives steps: each plan is looked up in the cache, shared with whoever else asks for it, or queued by priority."""
+
+import asyncio
+import heapq
+import itertools
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from dse.digests import digest
+from dse.engine.cache import Cache, Entry
+from dse.engine.executors import Executor
+from dse.engine.plan import LOG, Blob, Failure, Outcome, Plan, Steps, UnreadableReport
+from dse.engine.programs import is_program
+from dse.engine.tools import Toolbox, ToolMissing
+from dse.model.status import Status
+
+T = TypeVar("T")
+
+# Turns of the event loop that a freed core is held back, so that the next plan of an urgent row can claim it.
+_TURNS_TO_FOLLOW_UP = 24
+
+
+@dataclass
+class Account:
+    """What some steps used, whether it was run now or found in the cache."""
+
+    seconds: dict[str, float] = field(default_factory=dict)
+    """Tool time by cache key."""
+    tools: dict[str, str] = field(default_factory=dict)
+    """Versions by name."""
+
+
+class NotCached(Exception):
+    """An engine without an executor met a plan that would have to run."""
+
+
+class Engine:
+    def __init__(self, cache: Cache, executor: Executor | None, timeout_s: float, toolbox: Toolbox) -> None:
+        self.cache = cache
+        self.toolbox = toolbox
+        self.slots = executor.slots if executor else 0
+        self.started: dict[str, float] = {}
+        """Seconds, by key, of the plans that were not in the cache."""
+        self._executor = executor
+        self._timeout_s = timeout_s
+        self._runs: dict[str, asyncio.Task[Entry]] = {}
+        self._waiting: list[tuple[float, int, int, asyncio.Future[None]]] = []
+        self._arrivals = itertools.count()
+        self._busy = 0
+
+    async def drive(self, steps: Steps[T], priority: float = 0, account: Account | None = None) -> T:
+        """Run the steps to their end. A higher priority gets a core first."""
+        account = account or Account()
+        key = ""
+        entry: Entry | None = None
+        failure: Failure | None = None
+        while True:
+            try:
+                if failure:
+                    plan = steps.throw(failure)
+                elif entry:
+                    plan = steps.send(self._outcome(entry))
+                else:
+                    plan = next(steps)
+            except StopIteration as finished:
+                value: T = finished.value
+                return value
+            except UnreadableReport as error:
+                if entry is None:
+                    raise
+                raise self._unreadable(key, entry, error) from error
+            try:
+                key = self._key(plan, account)
+                entry = await self._entry(plan, key, priority)
+                account.seconds[key] = entry.seconds
+                failure = Failure(Status(entry.verdict), entry.message) if entry.verdict else None
+            except Failure as fault:
+                failure = Failure(fault.status, fault.message)  # a copy: many trials may share the one that was raised
+
+    def _outcome(self, entry: Entry) -> Outcome:
+        files = {name: Blob(content_digest) for name, content_digest in entry.files.items()}
+        return Outcome(files, self.cache.read)
+
+    def _key(self, plan: Plan, account: Account) -> str:
+        try:
+            versions = {name: self.toolbox[name].version for name in plan.tools}
+        except ToolMissing as missing:
+            raise Failure(Status.UNAVAILABLE, str(missing)) from missing
+        account.tools |= {name: version for name, version in versions.items() if not is_program(name)}
+        return digest(plan, versions)
+
+    def _unreadable(self, key: str, entry: Entry, error: UnreadableReport) -> Failure:
+        """Take a run whose report makes no sense out of the cache, and lay its files out for the user."""
+        self.cache.forget(key)
+        folder = self.cache.work_dir(key)
+        for name, blob in entry.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(self.cache.read(Blob(blob)))
+        return Failure(Status.ERROR, f"{entry.name} gave an unreadable report: {error} (log: {folder / LOG})")
+
+    async def _entry(self, plan: Plan, key: str, priority: float) -> Entry:
+        if key not in self._runs:
+            if entry := self.cache.get(key):
+                return entry
+            if self._executor is None:
+                raise NotCached
+            self._runs[key] = asyncio.create_task(self._run(self._executor, plan, key, priority))
+        return await self._runs[key]
+
+    async def _run(self, executor: Executor, plan: Plan, key: str, priority: float) -> Entry:
+        cores = min(plan.cores, executor.slots)
+        turn = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (-priority, next(self._arrivals), cores, turn))
+        self._admit(executor, _TURNS_TO_FOLLOW_UP)
+        await turn
+        try:
+            entry = await executor.run(plan, key, self.toolbox, self.cache, self._timeout_s)
+            self.started[key] = entry.seconds
+            return entry
+        finally:
+            self._busy -= cores
+            self._admit(executor, _TURNS_TO_FOLLOW_UP)
+
+    def _admit(self, executor: Executor, turns: int) -> None:
+        if self._busy >= executor.slots:
+            return
+        if turns:
+            asyncio.get_running_loop().call_soon(self._admit, executor, turns - 1)
+            return
+        while self._waiting and self._busy + self._waiting[0][2] <= executor.slots:
+            _, _, cores, turn = heapq.heappop(self._waiting)
+            if not turn.cancelled():
+                self._busy += cores
+                turn.set_result(None)

@@ -1,0 +1,100 @@
+"""A run as data. Flows make plans and read outcomes; only the engine launches anything."""
+
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import msgspec
+
+from dse.model.status import Status
+
+T = TypeVar("T")
+
+LOG = "run.log"
+"""Every plan's output of that name is what its commands printed: the end of it, unless `outputs` names it."""
+
+INTO = ">"
+"""As a command's last word but one, sends its standard output to the file named last."""
+
+CORES = "@CORES@"
+"""In a command, the number of cores that the run was given."""
+
+
+@dataclass(frozen=True)
+class Blob:
+    """A file in the cache, by the digest of its content: the way one plan takes another's output."""
+
+    digest: str
+
+
+Files = dict[str, str | bytes | Blob]
+"""Contents by relative name."""
+
+Command = tuple[str, ...]
+"""The name of a tool, then its arguments. `./name` is one of the plan's files, and `dse.x.y` a module of ours."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    files: Mapping[str, str | bytes | Blob]
+    commands: tuple[Command, ...]
+    outputs: tuple[str, ...]
+    verdicts: Mapping[Status, str] = field(default_factory=dict)
+    """Log patterns which show that a failure is an answer (the design does not fit), not a fault, and can be cached."""
+    errors: str = r"^(ERROR|Error):"
+    """A log pattern that fails the run even where the tool exits with 0."""
+    cores: int = 1
+    """How many of `--jobs` the run occupies."""
+
+    @property
+    def tools(self) -> list[str]:
+        return sorted({command[0] for command in self.commands if not command[0].startswith("./")})
+
+    def limited_to(self, available_cores: int) -> "Plan":
+        """The plan with its number of cores filled in, so that no tool starts more threads than are set aside."""
+        cores = min(self.cores, available_cores)
+        commands = []
+        for command in self.commands:
+            commands.append(tuple(word.replace(CORES, str(cores)) for word in command))
+        return replace(self, commands=tuple(commands), cores=cores)
+
+
+class UnreadableReport(ValueError):
+    """What a tool wrote makes no sense. The engine takes that run out of the cache and fails the trial."""
+
+
+def decode_report(text: str | bytes, kind: type[T]) -> T:
+    """A tool's JSON as a typed record."""
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UnreadableReport(str(error)) from error
+
+
+@dataclass(frozen=True)
+class Outcome:
+    files: Mapping[str, Blob]
+    read: Callable[[Blob], bytes]
+
+    def text(self, name: str) -> str:
+        return self.read(self.files[name]).decode(errors="replace")
+
+    def record(self, name: str, kind: type[T]) -> T:
+        return decode_report(self.read(self.files[name]), kind)
+
+
+Steps = Generator[Plan, Outcome, T]
+"""Yields plans one by one, is sent the outcome of each, and returns what it read from them."""
+
+
+class Failure(Exception):
+    """A design or trial has no figures. `status` and the message go into its row."""
+
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,1 +1,0 @@
-"""Running plans: tool lookup, the cache, dispatch through edalize and scheduling."""

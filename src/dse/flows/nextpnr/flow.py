@@ -1,0 +1,85 @@
+"""The plans of the nextpnr flow: one synthesis, which many runs of place and route can share."""
+
+from pathlib import Path
+
+from dse.engine.plan import Blob, Files, Plan, Steps
+from dse.flows.base import Flow, Implementation
+from dse.flows.cell_counts import cell_counts
+from dse.flows.nextpnr.families import FOLDER, area_of, families
+from dse.flows.nextpnr.lookup import TOOLS
+from dse.flows.nextpnr.options import Options, StrategySettings
+from dse.flows.nextpnr.report import parse_report
+from dse.flows.roms import MARKED_AS_LOGIC, NOT_IN_BLOCK_RAM, tables_to_logic
+from dse.model.row import Row
+from dse.model.status import Status
+from dse.model.target import Target, Trial
+from dse.sources.elaboration import Circuit
+
+GOAL_MHZ = 100
+"""nextpnr gives the same result whatever it is asked for, so every requested clock shares the run at this one."""
+
+_VERDICTS = {
+    Status.DOES_NOT_FIT: r"^ERROR: .*(Unable to (place|find legal)|no BELs remaining|Failed to expand region)",
+    Status.UNROUTABLE: r"^ERROR: .*(Failed to (find a )?route|Routing design failed)",
+}
+
+
+class Nextpnr(Flow[Options, StrategySettings]):
+    name = "nextpnr"
+    folder = FOLDER
+    options_type = Options
+    settings_type = StrategySettings
+    tool_specs = TOOLS
+    position = 2
+    effort = 5.0
+
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        self.family = families()[self.options.family]
+        self.tool = self._filled_in(self.family.tool)
+
+    @classmethod
+    def strategies_file(cls, options: Options) -> Path:
+        of_family = cls.folder / f"strategies-{options.family}.yaml"
+        return of_family if of_family.is_file() else super().strategies_file(options)
+
+    def tools(self) -> list[str]:
+        return ["yosys", self.tool]
+
+    def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        settings = self.settings(trial.strategy)
+        synthesised = yield self._synthesis(circuit, settings)
+        area, notes = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
+        routed = yield self._place_and_route(synthesised.files["netlist.json"], settings, trial.seed)
+        timing = parse_report(routed.text("report.json"))
+        return Implementation(Row(stage="routed") | area | timing, notes=notes)
+
+    def _filled_in(self, text: str) -> str:
+        """A text of the family's, with the target's options and its device's values in the {fields}."""
+        of_device = self.family.devices.get(self.options.device, {})
+        return text.format_map(dict(self.options) | of_device)
+
+    def _synthesis(self, circuit: Circuit, settings: StrategySettings) -> Plan:
+        soft = "" if self.options.hard_blocks else self.family.soft
+        synth = f"{self._filled_in(self.family.synth)} {soft} {settings.synth}"
+        tables = tables_to_logic(circuit, MARKED_AS_LOGIC if self.options.hard_blocks else NOT_IN_BLOCK_RAM)
+        files: Files = {
+            "design.il": circuit.rtlil,
+            "wrapper.v": self.script(self.family.wrapper, circuit=circuit, register=self.family.register),
+            "synth.ys": self.script("synth.ys", before=[*tables, *settings.before], synth=synth),
+        }
+        return Plan("synthesis", files, (("yosys", "-s", "synth.ys"),), ("netlist.json", "cells.json"))
+
+    def _place_and_route(self, netlist: Blob, settings: StrategySettings, seed: int) -> Plan:
+        command = [self.tool, *map(self._filled_in, self.family.arguments)]
+        command += ["--json", "netlist.json", "--report", "report.json", "--seed", str(seed)]
+        if "--freq" not in settings.nextpnr:
+            command += ["--freq", str(GOAL_MHZ)]
+        command += ["--timing-allow-fail", *settings.nextpnr.split()]
+        files: Files = {"netlist.json": netlist}
+        if self.family.pins:
+            files[self.family.pins] = self.script(self.family.pins, clock_pin=self.options.clock_pin)
+        return Plan("place and route", files, (tuple(command),), ("report.json",), _VERDICTS)
+
+
+FLOW = Nextpnr

@@ -1,0 +1,45 @@
+"""The keys of a nextpnr target and of its strategies."""
+
+from typing import Annotated
+
+from pydantic import Field, field_validator, model_validator
+
+from dse.errors import suggestion
+from dse.flows.base import Word, Words
+from dse.flows.nextpnr.families import families
+from dse.model.target import Settings
+
+
+class Options(Settings):
+    family: str
+    device: Word
+    package: Word
+    speed: Word = "6"
+    hard_blocks: bool = Field(default=False, description="Let synthesis use DSP blocks and block RAM")
+    clock_pin: Annotated[str, Field(pattern=r"^\w+$")] | None = Field(
+        default=None, exclude_if=lambda pin: pin is None, description="Xilinx only: a pin that can take a clock"
+    )
+
+    @field_validator("family")
+    @classmethod
+    def _known(cls, family: str) -> str:
+        if family not in families():
+            raise ValueError(f"no family is named '{family}'. {suggestion(family, families())}")
+        return family
+
+    @model_validator(mode="after")
+    def _suits_family(self) -> "Options":
+        family = families()[self.family]
+        if family.devices and self.device not in family.devices:
+            raise ValueError(f"{self.family} has no device '{self.device}'. {suggestion(self.device, family.devices)}")
+        if family.pins and not self.clock_pin:
+            raise ValueError(f"{self.family} needs a `clock_pin`")
+        if self.clock_pin and not family.pins:
+            raise ValueError(f"{self.family} takes no `clock_pin`")
+        return self
+
+
+class StrategySettings(Settings):
+    before: list[Words] = Field(default=[], description="Yosys commands before synthesis")
+    synth: Words = Field(default="", description="Options for the family's synthesis command")
+    nextpnr: Words = Field(default="", description="Options for nextpnr")

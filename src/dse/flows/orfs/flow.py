@@ -1,0 +1,170 @@
+"""The plans of the ORFS flow: asking for its library and its flip-flop's timing, then the layout."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dse.engine.plan import CORES, LOG, Failure, Files, Outcome, Plan, Steps, UnreadableReport
+from dse.errors import suggestion
+from dse.flows.base import Flow, Implementation, period_in_ps
+from dse.flows.export import as_verilog
+from dse.flows.orfs.lookup import ORFS
+from dse.flows.orfs.metrics import judge, parse_metrics
+from dse.flows.orfs.options import FOLDER, Options, StrategySettings, platforms
+from dse.flows.roms import tables_to_logic
+from dse.model.row import Row
+from dse.model.status import Status
+from dse.model.target import Target, Trial
+from dse.netlist.cell_library import Library, read_library
+from dse.power.sign_off import SignOff, simulate_netlist
+from dse.sim.proof import Proof
+from dse.sources.elaboration import Circuit
+
+_DEFAULTS = {
+    "CORE_UTILIZATION": "45",
+    "PLACE_DENSITY_LB_ADDON": "0.2",
+    "ABC_AREA": "0",
+    "DONT_BUFFER_PORTS": "1",
+    "SYNTH_MEMORY_MAX_BITS": "1048576",
+    "LEC_CHECK": "0",
+    "PWR_NETS_VOLTAGES": "",  # no IR-drop analysis
+    "GND_NETS_VOLTAGES": "",
+}
+_SEEDS = ("GPL_RANDOM_SEED", "GRT_SEED", "OR_SEED")
+_VERDICTS = {
+    Status.DOES_NOT_FIT: r"^\[ERROR (GPL-030[12]|DPL-003[68]|FLW-0024|PPL-0024)\]",
+    Status.UNROUTABLE: r"^\[ERROR GRT-0(116|232)\]|^Error: .*(Design has unrouted nets|Global routing failed)",
+}
+_ERRORS = r"^\[ERROR |^Error:"
+_DECLARED_VARIABLE = re.compile(r"^(?:export +)?([A-Z]\w*)(?::$|\s*[?+]?=)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Layout(Implementation):
+    library: Library = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class _Counts:
+    """What `measure.tcl` writes."""
+
+    ffs: int
+    logic_levels: int | None
+
+
+class Orfs(Flow[Options, StrategySettings]):
+    name = "orfs"
+    folder = FOLDER
+    options_type = Options
+    settings_type = StrategySettings
+    tool_specs = (ORFS,)
+    position = 3
+    effort = 80.0
+    timing_driven = True
+
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        self.platform = platforms()[self.options.platform]
+        self.tool = f"orfs:{self.options.platform}"
+        below = f"{self.options.platform}/dse_dut/base"
+        self._metrics_files = (f"logs/{below}/5_2_route.json", f"logs/{below}/6_report.json")
+        self._netlist_file = f"results/{below}/6_final.v"
+
+    def tools(self) -> list[str]:
+        return ["yosys", self.tool]
+
+    def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        chosen = self.options.variables | self.settings(trial.strategy).variables
+        variables = _DEFAULTS | self.platform.corners[self.options.corner] | chosen
+        library = yield from self._library(variables, list(chosen))
+        period_ps = period_in_ps(trial.mhz)
+        design = yield from as_verilog(circuit, *tables_to_logic(circuit), "setattr -unset init")
+        constraints = yield from self._constraints(variables, library, circuit, period_ps)
+        files: Files = {
+            "design.v": design,
+            "constraints.sdc": constraints,
+            "floorplan.tcl": self.script("floorplan.tcl", min_core_um=self.platform.min_core_um),
+            "clock_tree.tcl": self.script("clock_tree.tcl"),
+            "measure.tcl": self.script("measure.tcl"),
+        }
+        variables["ABC_CLOCK_PERIOD_IN_PS"] = str(period_ps)
+        if trial.seed != 1:
+            variables |= dict.fromkeys(_SEEDS, str(trial.seed))
+        outputs = (*self._metrics_files, self._netlist_file, "measured.json", "pins.txt")
+        run = yield self._make("ORFS", variables, files, ("route", "do-finish"), outputs, self.options.threads)
+        return self._read_layout(run, library, period_ps)
+
+    def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
+        assert isinstance(implementation, Layout)
+        files = implementation.files
+        return simulate_netlist(implementation.library, circuit, proof, files["netlist.v"], files["pins.txt"])
+
+    def _read_layout(self, run: Outcome, library: Library, period_ps: int) -> Layout:
+        metrics = parse_metrics(*map(run.text, self._metrics_files), time_unit_ns=library.summary.time_unit_ns)
+        figures = judge(metrics, period_ps / 1000)
+        counts = run.record("measured.json", _Counts)
+        figures |= Row(stage="routed", ffs=counts.ffs, logic_levels=counts.logic_levels)
+        notes = []
+        if metrics.area_um2:
+            figures |= library.area(metrics.area_um2)
+        else:
+            notes.append("no area: ORFS did not report it")
+        if metrics.antenna_nets:
+            notes.append(f"{metrics.antenna_nets} nets break antenna rules")
+        if "dse: core enlarged" in run.text(LOG):
+            notes.append("the core is enlarged for the power grid or the pins, so tap cells and wires weigh more")
+        kept = {"netlist.v": run.files[self._netlist_file], "pins.txt": run.files["pins.txt"]}
+        return Layout(figures, kept, tuple(notes), library=library)
+
+    def _make(
+        self,
+        name: str,
+        variables: dict[str, str],
+        files: Files,
+        goals: tuple[str, ...],
+        outputs: tuple[str, ...],
+        cores: int = 1,
+    ) -> Plan:
+        """The plan that makes these goals of ORFS's Makefile."""
+        config = self.script("config.mk", platform=self.options.platform, variables=variables)
+        command = (self.tool, "DESIGN_CONFIG=config.mk", f"NUM_CORES={CORES}", *goals)
+        return Plan(name, {**files, "config.mk": config}, (command,), outputs, _VERDICTS, _ERRORS, cores)
+
+    def _library(self, variables: dict[str, str], chosen: list[str]) -> Steps[Library]:
+        """Ask ORFS for its Liberty files, which depend on its variables and may be inside a container."""
+        lists = ("liberty.txt", "dont_use.txt", "variables.txt")
+        described = yield self._make("ORFS platform", variables, {}, ("dse-describe",), lists)
+        known = set(_DECLARED_VARIABLE.findall(described.text("variables.txt")))
+        for name in chosen:
+            if name not in known:  # ORFS would ignore it
+                raise Failure(Status.ERROR, f"ORFS has no variable {name}. {suggestion(name, known)}")
+        names = tuple(f"liberty/{name}" for name in described.text("liberty.txt").split())
+        copied = yield self._make("ORFS libraries", variables, {}, ("dse-liberty",), names)
+        liberty = {Path(name): copied.files[name] for name in names}
+        return (yield from read_library(liberty, described.text("dont_use.txt").split()))
+
+    def _constraints(self, variables: dict[str, str], library: Library, circuit: Circuit, period_ps: int) -> Steps[str]:
+        """The SDC, which times each port as if one of the library's flip-flops stood behind it."""
+        summary = library.summary
+        files: Files = {
+            "register.v": self.script("register.v", register=summary.register),
+            "register.tcl": self.script("register.tcl"),
+        }
+        goals = ("run", "RUN_SCRIPT=register.tcl")
+        timed = yield self._make("ORFS register", variables, files, goals, ("register.txt",))
+        try:
+            setup, clock_to_output = map(float, timed.text("register.txt").split())
+        except ValueError as error:
+            raise UnreadableReport("register.txt does not hold two times") from error
+        return self.script(
+            "constraints.sdc",
+            period=f"{period_ps / 1000 / summary.time_unit_ns:.9g}",
+            clock=circuit.clock,
+            register=summary.register,
+            load_ff=summary.register_load_ff,
+            setup=f"{setup:.5g}",
+            clock_to_output=f"{clock_to_output:.5g}",
+        )
+
+
+FLOW = Orfs

@@ -1,0 +1,1 @@
+"""AMD's flow: Vivado synthesises, places and routes out of context, in one non-project script."""

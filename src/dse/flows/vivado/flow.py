@@ -1,0 +1,129 @@
+"""The plans of the Vivado flow: the implementation, then power from its checkpoint."""
+
+from dataclasses import dataclass, field
+
+from dse.engine.plan import CORES, Command, Failure, Files, Outcome, Plan, Steps
+from dse.flows.base import Flow, Implementation, period_in_ps
+from dse.flows.export import as_verilog
+from dse.flows.vivado.lookup import FOLDER, VIVADO
+from dse.flows.vivado.options import Directives, Options
+from dse.flows.vivado.reports import Power, judge, parse_power, parse_route_status, parse_timing, parse_utilization
+from dse.model.row import Row
+from dse.model.status import Status
+from dse.model.target import Target, Trial
+from dse.power.sign_off import SignOff, activity_as_saif
+from dse.sim.proof import Proof
+from dse.sources.elaboration import Circuit
+
+_VERDICTS = {
+    Status.DOES_NOT_FIT: r"^ERROR: \[(DRC UTLZ-1|Place 30-(640|487))\]",
+    Status.UNROUTABLE: r"^ERROR: \[Route 35-[23]\]",
+}
+_ERRORS = r"^ERROR:"
+
+
+@dataclass(frozen=True)
+class Checkpoint(Implementation):
+    constrained_ns: float = field(kw_only=True)
+    """The period that Vivado was given, at which it reports power."""
+
+
+class Vivado(Flow[Options, Directives]):
+    name = "vivado"
+    folder = FOLDER
+    options_type = Options
+    settings_type = Directives
+    tool_specs = (VIVADO,)
+    position = 4
+    effort = 30.0
+    seeded = False
+    timing_driven = True
+    probe_mhz = 200
+
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        self.tool = f"vivado:{self.options.part}"
+
+    def tools(self) -> list[str]:
+        return ["yosys", self.tool]
+
+    def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        period_ns = period_in_ps(trial.mhz) / 1000  # Vivado counts in picoseconds
+        design = yield from as_verilog(circuit)
+        files: Files = {
+            "design.v": design,
+            "wrapper.v": self.script("wrapper.v", circuit=circuit),
+            "clock.xdc": self.script("clock.xdc", period_ns=period_ns, clock_buffer=self.options.clock_buffer),
+            "implement.tcl": self.script("implement.tcl", steps=self.settings(trial.strategy), **dict(self.options)),
+        }
+        outputs = ("route.rpt", "timing.rpt", "utilization.rpt", "routed.dcp")
+        command = self._batch("implement.tcl")
+        run = yield Plan("Vivado", files, (command,), outputs, _VERDICTS, _ERRORS, self.options.threads)
+        return self._read_checkpoint(run)
+
+    def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
+        assert isinstance(implementation, Checkpoint)
+        period_ns = implementation.constrained_ns
+        files: Files = {**implementation.files, "power.tcl": self.script("power.tcl", saif=proof.trace)}
+        if proof.trace:
+            files["activity.saif"] = yield from activity_as_saif(circuit, proof.trace, period_ns)
+        run = yield Plan("Vivado power", files, (self._batch("power.tcl"),), ("power.rpt",), errors=_ERRORS)
+        return _signed_off(parse_power(run.text("power.rpt")), period_ns, has_activity=bool(proof.trace))
+
+    def _batch(self, tcl_file: str) -> Command:
+        return (self.tool, "-source", tcl_file, "-tclargs", CORES)
+
+    def _read_checkpoint(self, run: Outcome) -> Checkpoint:
+        routing = parse_route_status(run.text("route.rpt"))
+        if routing.errors or routing.routed != routing.routable:
+            raise Failure(
+                Status.UNROUTABLE,
+                f"{routing.routed} of {routing.routable} nets are routed, {routing.errors} with errors",
+            )
+        timing = parse_timing(run.text("timing.rpt"))
+        used = parse_utilization(run.text("utilization.rpt"))
+        figures = judge(timing) | Row(
+            stage="routed",
+            luts=used.luts,
+            ffs=used.ffs,
+            slices=used.slices,
+            clbs=used.clbs,
+            dsps=used.dsps,
+            brams=used.brams,
+        )
+        notes = []
+        if used.luts is None:
+            notes.append("no area: Vivado did not report LUTs")
+        else:
+            figures |= Row(area=used.luts, area_unit="LUT")
+        if used.urams:
+            notes.append(f"uses {used.urams} UltraRAMs")
+        if not self.options.hard_blocks and (used.dsps or used.brams or used.urams):
+            notes.append("Vivado used hard blocks although they are off, and the area leaves them out")
+        if timing.shortest_pulse_period_ns == figures.period_ns:
+            notes.append("the clock is limited by a primitive's shortest pulse, not by a path")
+        assert timing.period_ns is not None
+        files = {"routed.dcp": run.files["routed.dcp"]}
+        return Checkpoint(figures, files, tuple(notes), constrained_ns=timing.period_ns)
+
+
+def _signed_off(power: Power, period_ns: float, has_activity: bool) -> SignOff:
+    watts = power.design_watts or power.dynamic_watts
+    notes = []
+    if not watts:
+        notes.append("no power: Vivado reports none, or less than it can resolve")
+    elif not power.design_watts:
+        notes.append("the power includes the measuring wrapper")
+    simulated = has_activity and bool(power.nets_matched)
+    if has_activity and not simulated:
+        notes.append("Vivado matched no net of the simulation")
+    return SignOff(
+        joules_per_cycle=watts * period_ns * 1e-9 if watts else None,
+        leakage_watts=power.static_watts,
+        activity="simulated" if simulated else "estimated",
+        activity_coverage=power.nets_matched if simulated else None,
+        notes=tuple(notes),
+    )
+
+
+FLOW = Vivado

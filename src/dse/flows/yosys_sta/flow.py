@@ -1,0 +1,177 @@
+"""The plans of the quick ASIC flow: lowering to gates, mapping, timing repair and timing."""
+
+from functools import cached_property
+from pathlib import Path
+
+from dse.digests import digest
+from dse.engine.plan import LOG, Blob, Failure, Files, Outcome, Plan, Steps
+from dse.engine.tools import ToolSpec
+from dse.files import data_dir
+from dse.flows.base import Flow, Implementation
+from dse.flows.cell_counts import cell_counts
+from dse.flows.roms import tables_to_logic
+from dse.flows.yosys_sta.options import Options, Recipe
+from dse.flows.yosys_sta.timing_report import TIMING_PERIOD_NS, parse_timing
+from dse.model.row import Row
+from dse.model.status import Status
+from dse.model.target import Target, Trial
+from dse.netlist.cell_library import Library, read_library
+from dse.netlist.edits import buffer_controls, repair_timing
+from dse.power.sign_off import SignOff, simulate_netlist
+from dse.sim.proof import Proof
+from dse.sources.elaboration import Circuit
+
+RELAXATIONS_PCT = (5, 10, 20, 35, 50, 100, 300)
+"""How much slower than its fastest the lean mapping may be made. Clocks between two steps share one run."""
+
+OPENSTA = ToolSpec("sta", "ASIC timing (OpenSTA)", "`sudo apt install opensta qflow-tech-osu018`", "-version")
+
+_OPENSTA_ERRORS = r"^(ERROR|Error)\b|[Cc]reating black box|^Warning.*port .* not found"
+"""OpenSTA goes on after an error, and makes a black box of a cell that it does not know."""
+
+
+class YosysSta(Flow[Options, Recipe]):
+    name = "yosys-sta"
+    folder = data_dir("flows") / "yosys-sta"
+    options_type = Options
+    settings_type = Recipe
+    tool_specs = (OPENSTA,)
+    position = 1
+    effort = 1.0
+    probe_mhz = 20_000
+
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        self.options = self.options.on_this_machine()
+
+    def tools(self) -> list[str]:
+        return ["yosys", "sta"]
+
+    def missing(self) -> str | None:
+        for path in self.options.liberty:
+            if not path.is_file():
+                return f"{path} is missing. {self.options.remedy}".strip()
+        return None
+
+    @cached_property
+    def _liberty(self) -> dict[Path, bytes]:
+        return {path: path.read_bytes() for path in self.options.liberty}
+
+    def inputs(self) -> dict[str, str]:
+        return {path.name: digest(content) for path, content in self._liberty.items()}
+
+    def relaxes(self, strategy: str) -> bool:
+        return bool(self.settings(strategy).lean)
+
+    def repairs(self) -> bool:
+        return self.options.repair
+
+    def library(self) -> Steps[Library]:
+        return read_library(self._liberty, self.options.dont_use)
+
+    def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        library = yield from self.library()
+        result = yield from self._synthesise(library, circuit, trial)
+        netlist: Blob | Outcome = result.files["netlist.v"]
+        for round_number in range(1, trial.repairs + 1):
+            netlist = yield from repair_timing(library, netlist, round_number, result.period_ns)
+            result = yield from self._measure(library, circuit, netlist)
+        return result
+
+    def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
+        library = yield from self.library()
+        netlist = implementation.files["netlist.v"]
+        pins = yield self._opensta("pins", library, circuit, netlist, ("pins.txt",))
+        return (yield from simulate_netlist(library, circuit, proof, netlist, pins.files["pins.txt"]))
+
+    def _synthesise(self, library: Library, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        """Take the lean mapping, relaxed as far as the clock allows. Where that misses the clock, map for speed."""
+        recipe = self.settings(trial.strategy)
+        gates = yield from self._lower(circuit, recipe)
+
+        def mapped(commands: list[str], relax_pct: int = 0) -> Steps[Implementation]:
+            return self._map(library, circuit, gates, _abc_script(commands, trial.seed, relax_pct))
+
+        requested_ns = 1000 / trial.mhz
+        for_speed = [*recipe.abc, *recipe.sizing]
+        if not recipe.lean or trial.mhz >= self.probe_mhz:
+            return (yield from mapped(for_speed))
+        lean = yield from mapped(recipe.lean)
+        if lean.period_ns > requested_ns:
+            fast = yield from mapped(for_speed)
+            return min(fast, lean, key=lambda each: each.period_ns)
+
+        relaxations = [pct for pct in RELAXATIONS_PCT if lean.period_ns * (1 + pct / 100) <= requested_ns]
+        while relaxations:
+            relaxed = yield from mapped(recipe.lean, relaxations[-1])
+            if relaxed.period_ns <= requested_ns:
+                return min(lean, relaxed, key=lambda each: each.figures.area or 0)
+            relaxations = [pct for pct in relaxations if pct <= relaxations[-1] / 2]
+        return lean
+
+    def _lower(self, circuit: Circuit, recipe: Recipe) -> Steps[Blob]:
+        """The circuit as Yosys's own gates, which every mapping with the same adders shares."""
+        files: Files = {
+            "design.il": circuit.rtlil,
+            "lower.ys": self.script("lower.ys", before=tables_to_logic(circuit), **dict(recipe)),
+        }
+        if recipe.adder == "ripple":
+            files["ripple.v"] = self.script("ripple.v")
+        lowered = yield Plan("synthesis", files, (("yosys", "-s", "lower.ys"),), ("gates.il",))
+        return lowered.files["gates.il"]
+
+    def _map(self, library: Library, circuit: Circuit, gates: Blob, abc_script: str) -> Steps[Implementation]:
+        summary = library.summary
+        files: Files = {
+            **library.files,
+            "gates.il": gates,
+            "map.abc": abc_script,
+            "map.constr": f"set_driving_cell {summary.buffer}\nset_load {summary.register_load_ff:.4g}\n",
+            "map.ys": self.script("map.ys", libraries=list(library.files), dont_use=summary.dont_use),
+        }
+        mapped = yield Plan("mapping", files, (("yosys", "-s", "map.ys"),), ("netlist.v", "counts.json"))
+        if cell_counts(mapped, "counts.json").keys() & summary.with_controls:
+            mapped = yield buffer_controls(library, mapped.files["netlist.v"])
+        return (yield from self._measure(library, circuit, mapped))
+
+    def _measure(self, library: Library, circuit: Circuit, mapped: Outcome) -> Steps[Implementation]:
+        area = _area(library, cell_counts(mapped, "counts.json"))
+        netlist = mapped.files["netlist.v"]
+        timed = yield self._opensta("timing", library, circuit, netlist, ())
+        timing = parse_timing(timed.text(LOG), library.summary.time_unit_ns)
+        return Implementation(Row(stage="synthesis") | area | timing, {"netlist.v": netlist})
+
+    def _opensta(
+        self, report: str, library: Library, circuit: Circuit, netlist: Blob, outputs: tuple[str, ...]
+    ) -> Plan:
+        period = f"{TIMING_PERIOD_NS / library.summary.time_unit_ns:g}"
+        files: Files = {
+            **library.files,
+            "netlist.v": netlist,
+            "wrapper.v": self.script("wrapper.v", circuit=circuit, register=library.summary.register),
+            "sta.tcl": self.script("sta.tcl", libraries=list(library.files), period=period, report=report),
+        }
+        command = ("sta", "-no_init", "-no_splash", "-exit", "sta.tcl")
+        return Plan(report, files, (command,), outputs, errors=_OPENSTA_ERRORS)
+
+
+def _abc_script(commands: list[str], seed: int, relax_pct: int) -> str:
+    lines = ["strash"]
+    if seed != 1:
+        # ABC has no seed, but its heuristics depend on the order of the logic's inputs and outputs.
+        lines.append(f"permute -S {seed}")
+    lines += [command.replace("{relax}", str(relax_pct)) for command in commands]
+    return "\n".join(lines) + "\n"
+
+
+def _area(library: Library, counts: dict[str, int]) -> Row:
+    """The area and the flip-flops of a netlist with these cells."""
+    areas = library.summary.areas
+    if unknown := [cell for cell in counts if areas.get(cell) is None]:
+        raise Failure(Status.ERROR, f"the library has no cell with an area for {', '.join(unknown)}")
+    area_um2 = sum((areas[cell] or 0) * count for cell, count in counts.items())
+    flip_flops = sum(count for cell, count in counts.items() if cell in library.summary.flip_flops)
+    return library.area(area_um2) | Row(ffs=flip_flops)
+
+
+FLOW = YosysSta

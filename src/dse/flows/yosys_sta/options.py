@@ -1,0 +1,51 @@
+"""The keys of a target of the quick ASIC flow, and of its strategies."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, model_validator
+
+from dse.errors import suggestion
+from dse.flows.base import Word, Words
+from dse.model.target import Settings
+from dse.netlist.public_libraries import catalogue
+
+
+class Options(Settings):
+    liberty: list[Path] = Field(default=[], description="Liberty files, in place of the named library's")
+    dont_use: list[Word] = Field(default=[], description="Cells to avoid, by name or glob")
+    remedy: str = Field(default="", description="How to get the library where it is missing")
+    # Left out of a stored target unless it is off, so that it does not enter run IDs.
+    repair: bool = Field(default=True, exclude_if=bool, description="Whether a search may repair timing after ABC")
+    library: str | None = Field(default=None, exclude_if=lambda name: name is None, description="A public library")
+
+    @model_validator(mode="after")
+    def _one_library(self) -> "Options":
+        if self.library is None and not self.liberty:
+            raise ValueError("give `liberty` files, or the name of a `library`")
+        if self.library is not None and self.library not in catalogue():
+            raise ValueError(f"no library is named '{self.library}'. {suggestion(self.library, catalogue())}")
+        return self
+
+    def on_this_machine(self) -> "Options":
+        """The options with a named library's files and banned cells filled in.
+
+        A target keeps only the name, so that stored targets and run IDs hold no path.
+        """
+        if self.library is None:
+            return self
+        library = catalogue()[self.library]
+        options = self.model_copy(update={"dont_use": [*library.dont_use, *self.dont_use]})
+        if self.liberty:
+            return options
+        remedy = f"Get it with `dse fetch {self.library}`, or set DSE_ORFS to a checkout of ORFS."
+        return options.model_copy(update={"liberty": library.paths(), "remedy": remedy})
+
+
+class Recipe(Settings):
+    synth: Words = Field(default="", description="Options for Yosys's `synth`")
+    adder: Literal["brent-kung", "kogge-stone", "han-carlson", "sklansky", "ripple"] = "brent-kung"
+    retime: bool = False
+    abc: list[Words] = Field(description="ABC commands that map for speed")
+    sizing: list[Words] = Field(description="ABC commands that buffer and size that mapping")
+    lean: list[Words] = Field(description="ABC commands for a clock with time to spare, which is {relax} percent")

@@ -1,1 +1,0 @@
-"""Writing HDL: strict templates, literals and structure generators."""

@@ -1,0 +1,1 @@
+"""Designs, targets, trials and rows: frozen, typed data."""

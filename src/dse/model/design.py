@@ -1,0 +1,101 @@
+"""A design: HDL with every parameter bound, and what proves it right."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from dse.digests import digest
+
+Value = bool | int | float | str
+Level = Literal["high", "low"]
+SimulatorName = Literal["icarus", "verilator"]
+
+
+@dataclass(frozen=True)
+class Sources:
+    """HDL under plain relative names, with every include and memory file that it reads."""
+
+    units: tuple[str, ...]
+    """The files to compile, in order."""
+    files: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """How to drive a design against its model. The fields are the keys of `model` in a config."""
+
+    file: str
+    function: str | None
+    driver: str | None
+    vectors: str | None
+    inputs: list[str]
+    outputs: list[str]
+    start: str | None
+    done: str | None
+    ready: str | None
+    words: int
+    latency: int
+    operations: int
+    timeout_cycles: int
+    parameters: dict[str, Value]
+    """All of the design's values, for the model to take as keyword arguments."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """A Python reference model and how to drive the design against it."""
+
+    files: dict[str, bytes]
+    settings: ModelSettings
+
+
+@dataclass(frozen=True)
+class Testbench:
+    sources: Sources
+    top: str
+    instance: str | None
+    simulator: SimulatorName
+    passed: str | None
+    failed: str | None
+    max_cycles: int
+
+
+@dataclass(frozen=True)
+class Design:
+    """An architecture with every parameter bound and every file rendered."""
+
+    name: str
+    architecture: str
+    sources: Sources
+    top: str
+    clock: str | None = None
+    reset: str | None = None
+    reset_active: Level | None = None
+    parameters: dict[str, Value] = field(default_factory=dict)
+    defines: dict[str, Value] = field(default_factory=dict)
+    swept: dict[str, Value] = field(default_factory=dict)
+    bits: float | None = None
+    cycles: float | None = None
+    model: Model | None = None
+    testbench: Testbench | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """A design before anything needs its files: an architecture and its values."""
+
+    name: str
+    architecture: str
+    swept: Mapping[str, Value]
+    render: Callable[[], Design]
+    """Reads and renders the files. Raises InputError for a template or value that is at fault."""
+
+    @staticmethod
+    def of(design: Design) -> "Variant":
+        """The variant that stands for a design which is already rendered."""
+        return Variant(design.name, design.architecture, design.swept, lambda: design)

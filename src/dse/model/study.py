@@ -1,0 +1,26 @@
+"""A study: designs, and the targets to measure them on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from dse.model.design import Design, Variant
+from dse.model.target import Target
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    variants: tuple[Variant, ...]
+    targets: tuple[Target, ...]
+    timeout_s: float = 3600
+    partial: bool = False
+    """True for a selection from a config: the other rows of its table are then left as they are."""
+    final_checks: tuple[Callable[[], None], ...] = ()
+    """Checks of the config that can be made only once every design has been rendered."""
+
+    def designs(self) -> Iterator[Design]:
+        """Render the designs one at a time. Raises InputError for whatever is wrong with their files."""
+        for variant in self.variants:
+            yield variant.render()
+        for check in self.final_checks:
+            check()

@@ -1,0 +1,82 @@
+"""A target, what is asked of it, and one run on it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, SerializeAsAny
+
+Algorithm = Literal["adaptive", "minerva", "binary"]
+Objective = Literal["throughput", "throughput-per-area"]
+DesignPoint = Literal["MinArea", "MaxSpeed", "TradeOff0", "TradeOff1"]
+
+DEFAULT_STRATEGY = "default"
+
+
+class Settings(BaseModel):
+    """The base of a flow's options and of its strategy settings. Each flow declares the keys of both."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    settings: SerializeAsAny[Settings]
+    description: str = ""
+    after: str | None = None
+    """A strategy that this one refines: the adaptive search drops this one if that one loses."""
+    goal: Literal["speed", "area"] = "speed"
+    slow: bool = False
+    changes_architecture: bool = False
+
+
+@dataclass(frozen=True)
+class Search:
+    objective: Objective = "throughput"
+    budget: int | None = None
+    tool_seconds: float | None = None
+    max_area: float | None = None
+    range_mhz: tuple[float, float] = (100, 500)
+    parallel_runs: int = 16
+    precision_range: int = 12
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """Fixed clocks, a search and design points; each gives its own rows."""
+
+    frequencies_mhz: tuple[float, ...] = ()
+    strategy: str = DEFAULT_STRATEGY
+    seeds: int = 1
+    algorithms: tuple[Algorithm, ...] = ()
+    search: Search = Search()
+    design_points: tuple[DesignPoint, ...] = ()
+    power_clock_mhz: float | None = None
+
+
+@dataclass(frozen=True)
+class Target:
+    """A device or cell library with its flow."""
+
+    name: str
+    flow: str
+    options: SerializeAsAny[Settings]
+    strategies: tuple[Strategy, ...]
+    searched: tuple[str, ...]
+    """The strategies that a search may use, in the order in which it tries them. The first is its default."""
+    constraints: Constraints = Constraints()
+    optional: bool = False
+
+    def strategy(self, name: str) -> Strategy:
+        return next(strategy for strategy in self.strategies if strategy.name == name)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a flow is asked to do with a design."""
+
+    mhz: float
+    strategy: str = DEFAULT_STRATEGY
+    seed: int = 1
+    repairs: int = 0
+    """Rounds of timing repair. Each starts from the netlist of the trial that has one fewer."""

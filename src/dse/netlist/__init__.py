@@ -1,0 +1,1 @@
+"""Liberty libraries, and netlists of their cells."""

@@ -1,0 +1,1 @@
+"""Timing repair of a mapped netlist: resizing, cloning, rebuffering and swapping pins."""

@@ -1,0 +1,56 @@
+"""One round of timing repair: `repair_timing ROUND PERIOD_NS`, from `gates.json` to `repaired.json`.
+
+ABC maps without knowing loads, and buffers by fan-out without knowing which sinks are urgent. This resizes, clones,
+rebuffers and swaps pins by the library's delay tables. Its work grows with the design, so that large and small ones
+are treated alike.
+"""
+
+import json
+import sys
+from math import ceil, fsum
+from pathlib import Path
+
+from dse.netlist.repair.gate_netlist import Netlist
+from dse.netlist.repair.rewiring import Rewiring
+from dse.netlist.repair.timing_graph import Net, Timer, in_order
+
+PASSES = 4
+SHARE_PER_PASS = 0.1
+"""Of all nets, the most critical first."""
+AREA_PRICE = 0.04
+"""A move may add 1% to the gates' area if that takes 0.04% off the period."""
+
+
+def softness(period: float, round_number: int) -> float:
+    """Early rounds work on many paths, and later ones on the very longest."""
+    return period / min(300, 100 + 30 * round_number)
+
+
+def repair(netlist: Netlist, round_number: int, period: float) -> None:
+    timer = Timer(softness(period, round_number))
+    settled: set[Net] = set()
+    for _ in range(PASSES):
+        nets = in_order(netlist.ends)
+        timer.time(nets, netlist.ends)
+        area = fsum(net.cell.area for net in nets) or 1
+        rewiring = Rewiring(netlist.signals, timer, AREA_PRICE * period * timer.rate / area)
+        ranked = sorted((net for net in nets if net not in settled), key=lambda net: -net.cost())
+        critical = set(ranked[: ceil(SHARE_PER_PASS * len(nets))])
+        for net in nets:
+            if net in critical and net.sinks and not rewiring.improve(net):
+                settled.add(net)
+
+
+def main() -> None:
+    design, delays, library = (json.loads(Path(f"{name}.json").read_bytes()) for name in ("gates", "delays", "library"))
+    try:
+        netlist = Netlist(design["modules"]["dse_dut"], delays, library)
+        repair(netlist, int(sys.argv[1]), float(sys.argv[2]) * 1e-9)
+        netlist.store()
+    except ValueError as error:
+        sys.exit(f"ERROR: {error}")
+    Path("repaired.json").write_text(json.dumps(design))
+
+
+if __name__ == "__main__":
+    main()

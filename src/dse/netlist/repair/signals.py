@@ -1,0 +1,87 @@
+"""Which nets carry the same logical signal, and which cells could make it from other signals."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+from dse.netlist.repair.timing_graph import Cell, Literal, Net
+
+MAX_INPUTS = 4
+"""A wider gate can be cloned but not replaced: the ways to connect one are too many to try."""
+
+Bit = int | str
+"""A net of a Yosys module, or a constant."""
+Definition = tuple[int, tuple[int, ...]]
+"""A truth table, and the signals that it is over."""
+Wiring = tuple[tuple[int, int], ...]
+"""For each input of a cell: a variable, and 1 if it is inverted."""
+Maker = tuple[Cell, list[Literal]]
+"""A cell, and the literals at its inputs."""
+
+_BUFFER = 0b10
+
+
+def _complement(truth: int, width: int, inverted: int) -> int:
+    return truth ^ inverted * ((1 << (1 << width)) - 1)
+
+
+@cache
+def _wired(truth: int, wiring: Wiring, width: int) -> int:
+    """The function of `width` variables that a cell computes when it is connected that way."""
+    rows = (sum(((row >> k & 1) ^ bar) << pin for pin, (k, bar) in enumerate(wiring)) for row in range(1 << width))
+    return sum((truth >> inner & 1) << row for row, inner in enumerate(rows))
+
+
+@cache
+def _wirings(truth: int, width: int) -> dict[int, list[Wiring]]:
+    """Every way to connect a cell, by the function that results."""
+    found = defaultdict(list)
+    for order in itertools.permutations(range(width)):
+        for inverted in itertools.product((0, 1), repeat=width):
+            wiring = tuple(zip(order, inverted, strict=True))
+            found[_wired(truth, wiring, width)].append(wiring)
+    return found
+
+
+class Signals:
+    """A signal is numbered after those that it is made of."""
+
+    def __init__(self, usable: Iterable[Cell]) -> None:
+        self.nets: defaultdict[Literal, list[Net]] = defaultdict(list)
+        self._definitions: dict[int, Definition] = {}
+        self._numbers: defaultdict[Definition | Bit, int] = defaultdict(itertools.count().__next__)
+        self._usable = [cell for cell in usable if len(cell.farads) <= MAX_INPUTS]
+        self._matches = cache(self._match)
+
+    def source(self, bit: Bit) -> Literal:
+        """What a port, flip-flop or constant drives."""
+        return 2 * self._numbers[bit]
+
+    def output(self, cell: Cell, operands: Sequence[Literal]) -> Literal:
+        """What a gate drives. Gates of one function of the same signals, or of its complement, share a signal."""
+        if len(operands) == 1:
+            return operands[0] ^ (cell.truth != _BUFFER)
+        leaves = tuple(sorted({literal >> 1 for literal in operands}))
+        truth = _wired(cell.truth, tuple((leaves.index(n >> 1), n & 1) for n in operands), len(leaves))
+        definition = (_complement(truth, len(leaves), truth & 1), leaves)
+        if len(leaves) > 1:
+            self._definitions[self._numbers[definition]] = definition
+        return 2 * self._numbers[definition] + (truth & 1)
+
+    def makers(self, literal: Literal) -> Iterator[Maker]:
+        """The buffers, inverters and gates that give the literal from others that some net carries."""
+        signal = literal >> 1
+        for truth, leaves in filter(None, [(_BUFFER, (signal,)), self._definitions.get(signal)]):
+            for cell, wiring in self._matches(_complement(truth, len(leaves), literal & 1), len(leaves)):
+                operands = [2 * leaves[k] + inverted for k, inverted in wiring]
+                if all(map(self.nets.get, operands)):
+                    yield cell, operands
+
+    def _match(self, truth: int, width: int) -> list[tuple[Cell, Wiring]]:
+        return [
+            (cell, wiring)
+            for cell in self._usable
+            if len(cell.farads) == width and cell.truth.bit_count() == truth.bit_count()
+            for wiring in _wirings(cell.truth, width).get(truth, ())
+        ]

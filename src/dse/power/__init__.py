@@ -1,0 +1,1 @@
+"""Power: from switching activity and a library to energy."""

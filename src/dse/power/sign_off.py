@@ -1,0 +1,76 @@
+"""The plans that simulate a finished netlist, for proof and for power."""
+
+import json
+from dataclasses import dataclass
+
+from dse.engine.plan import Blob, Failure, Files, Plan, Steps
+from dse.model.status import Status
+from dse.netlist.cell_library import Library
+from dse.sim.proof import MISMATCH, TRACE, Proof
+from dse.sources.elaboration import Circuit
+from dse.sources.templating import script
+
+
+@dataclass(frozen=True)
+class SignOff:
+    """Dynamic power is given as energy per cycle, so that one run serves every clock."""
+
+    netlist_verified: bool = False
+    joules_per_cycle: float | None = None
+    leakage_watts: float | None = None
+    activity: str | None = None
+    activity_coverage: float | None = None
+    notes: tuple[str, ...] = ()
+
+
+def simulate_netlist(library: Library, circuit: Circuit, proof: Proof, netlist: Blob, pins: Blob) -> Steps[SignOff]:
+    """`netlist` is Verilog with the flat module `dse_dut`. `pins` is what `scripts/pins.tcl.j2` writes."""
+    files: Files = {
+        **library.files,
+        **({TRACE: proof.trace} if proof.trace else {}),
+        "netlist.v": netlist,
+        "pins.txt": pins,
+        "cells.json": library.cells,
+        "job.json": circuit.job(),
+        "gates.ys": script("netlist/scripts/netlist.ys", libraries=list(library.files)),
+    }
+    commands = (("yosys", "-s", "gates.ys"), ("dse.power.activity",), ("dse.power.energy",))
+    try:
+        outcome = yield Plan("netlist simulation", files, commands, ("check.json", "power.json"), MISMATCH)
+    except Failure as failure:
+        if failure.status == Status.VERIFY_FAILED and circuit.initial_values:
+            raise Failure(
+                failure.status, f"{failure}. Initial values do not exist in an ASIC: use a reset"
+            ) from failure
+        raise
+    check, power = json.loads(outcome.text("check.json")), json.loads(outcome.text("power.json"))
+
+    notes = []
+    if proof.trace and not check["checked_bits"]:
+        notes.append("the netlist is unchecked: the outputs depend on registers that are never reset")
+    if circuit.initial_values and not proof.trace:
+        notes.append("the design has initial values, which an ASIC does not keep")
+    dynamic = [power["internal_joules"], power["switching_joules"]]
+    if None in dynamic or power["leakage_watts"] is None:
+        notes.append(f"no power: the library has no {'power tables or voltage' if None in dynamic else 'leakage'}")
+    return SignOff(
+        netlist_verified=check["checked_bits"] > 0,
+        joules_per_cycle=None if None in dynamic else sum(dynamic),
+        leakage_watts=power["leakage_watts"],
+        activity="simulated" if proof.trace else "estimated",
+        activity_coverage=check["coverage"] if proof.trace else None,
+        notes=tuple(notes),
+    )
+
+
+def activity_as_saif(circuit: Circuit, trace: Blob, period_ns: float) -> Steps[Blob]:
+    """How often each named net of the RTL switches, for a tool that finds power itself."""
+    files: Files = {
+        "design.il": circuit.rtlil,
+        TRACE: trace,
+        "gates.ys": script("power/scripts/named_gates.ys"),
+        "job.json": circuit.job(period_ps=round(1000 * period_ns)),
+    }
+    commands = (("yosys", "-s", "gates.ys"), ("dse.power.saif",))
+    outcome = yield Plan("activity", files, commands, ("activity.saif",))
+    return outcome.files["activity.saif"]

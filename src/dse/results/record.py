@@ -1,0 +1,78 @@
+"""`results.json`, the record of a results folder."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dse.errors import InputError
+from dse.model.columns import COLUMNS, ROW_KEY
+from dse.model.row import PARAMETER_PREFIX, Row
+
+FORMAT = 1
+"""Raised, with a tested migration, by any change that an older folder does not satisfy."""
+RECORD = "results.json"
+
+
+@dataclass(frozen=True)
+class Record:
+    rows: list[Row] = field(default_factory=list)
+    trials: list[Row] = field(default_factory=list)
+    superseded: list[Row] = field(default_factory=list)
+    """Measured rows that have left the table with no measured row in their place."""
+
+
+def read_record(folder: Path) -> Record:
+    """The folder's record, which is empty for a new folder."""
+    path = folder / RECORD
+    if not path.exists():
+        return Record()
+    try:
+        written = json.loads(path.read_bytes())
+        if written["format"] > FORMAT:
+            raise InputError(f"{path} has format {written['format']}, but this dse knows only {FORMAT}. Upgrade dse.")
+        sections = [list(map(Row.from_json, written[name])) for name in ("rows", "trials", "superseded")]
+        record = Record(*sections)
+        _check(record)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"{path} is damaged, or is not dse's ({error!r}). Move it away, or give another --out."
+        ) from None
+    return record
+
+
+def _check(record: Record) -> None:
+    for row in [*record.rows, *record.trials, *record.superseded]:
+        if not all(row.key):
+            raise ValueError(f"a row lacks one of {', '.join(ROW_KEY)}")
+    for row in [*record.rows, *record.superseded]:
+        if row.status is None or not {"design", "target"} <= row.inputs.keys():
+            raise ValueError(f"the row of {row.design} lacks its status or its inputs")
+
+
+def columns_for(rows: Iterable[Row]) -> list[str]:
+    """Every column of the results table, then one for each parameter of these rows."""
+    parameters = dict.fromkeys(name for row in rows for name in row.parameters)
+    return [*COLUMNS, *(PARAMETER_PREFIX + name for name in parameters)]
+
+
+def with_every_column(row: Row, columns: Iterable[str] = COLUMNS) -> dict[str, object]:
+    """The row as JSON, with null for what is unknown."""
+    return dict.fromkeys(columns) | row.to_json()
+
+
+def record_text(record: Record, about: dict[str, str]) -> str:
+    """The record as JSON with one row to a line, so that a diff shows which rows changed."""
+    columns = columns_for(record.rows)
+    head = json.dumps({"format": FORMAT, **about}).removesuffix("}")
+    sections = [
+        _section("rows", [with_every_column(row, columns) for row in record.rows]),
+        _section("trials", [trial.to_json() for trial in record.trials]),
+        _section("superseded", [with_every_column(row) for row in record.superseded]),
+    ]
+    return ",\n".join([head, *sections]) + "}\n"
+
+
+def _section(name: str, rows: Sequence[dict[str, object]]) -> str:
+    lines = ",".join(f"\n{json.dumps(row)}" for row in rows)
+    return f'"{name}": [{lines}\n]'

@@ -1,0 +1,42 @@
+"""The searches for the highest clock of one design."""
+
+from dse.model.target import Algorithm, Search, Target
+from dse.search.clock.adaptive import DEFAULT_BUDGET, adaptive
+from dse.search.clock.base import Batches, Space, within_budget
+from dse.search.clock.binary import binary
+from dse.search.clock.design_points import SPEED_BUDGET
+from dse.search.clock.minerva import minerva
+
+OPEN_BUDGET = 1000
+"""Trials of an adaptive search that is limited only by tool time."""
+
+
+def _budget(algorithm: Algorithm, search: Search) -> int | None:
+    if search.budget or algorithm != "adaptive":
+        return search.budget
+    return OPEN_BUDGET if search.tool_seconds else DEFAULT_BUDGET
+
+
+def start(algorithm: Algorithm, space: Space, search: Search) -> Batches:
+    algorithms = {"adaptive": adaptive, "minerva": minerva, "binary": binary}
+    return within_budget(algorithms[algorithm](space, search), _budget(algorithm, search))
+
+
+def search_trials_expected(algorithm: Algorithm, target: Target) -> int:
+    """The budget, or a guess where there is none."""
+    search = target.constraints.search
+    guesses = {"adaptive": DEFAULT_BUDGET, "binary": 10}
+    return search.budget or guesses.get(
+        algorithm, (search.parallel_runs + search.precision_range) * len(target.searched)
+    )
+
+
+def design_point_trials_expected(target: Target) -> int:
+    return (target.constraints.search.budget or SPEED_BUDGET) + 6 if target.constraints.design_points else 0
+
+
+def trials_expected(target: Target) -> int:
+    """For one design."""
+    constraints = target.constraints
+    searched = sum(search_trials_expected(algorithm, target) for algorithm in constraints.algorithms)
+    return len(constraints.frequencies_mhz) * constraints.seeds + searched + design_point_trials_expected(target)

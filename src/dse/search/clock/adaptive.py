@@ -1,0 +1,149 @@
+"""The default search: race the strategies, then spend what is left on the leaders."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import fmean
+
+from dse.model.target import Search, Strategy, Trial
+from dse.search.clock.base import Batches, Observation, Space, best, score
+
+DEFAULT_BUDGET = 8
+STALE_TRIALS = 8
+"""Without a budget of trials, the search ends after this many in a row that gain nothing."""
+CONTENDER_MARGIN = 0.04
+"""A strategy this close to the best is refined and given seeds. Seeds alone move a result about as far."""
+MIN_GAIN = 0.002
+STALE_REPAIRS = 2
+"""A netlist's repair ends after this many rounds in a row that gain nothing, or if its first gains nothing."""
+CLOCK_FACTORS = (1.05, 1.12, 1.02, 1.25, 1.08, 0.99)
+"""Multiples of the best fmax to ask a timing-driven flow for."""
+RELAXED_FACTORS = (0.8, 0.6, 0.3, 0.9, 0.7, 0.45)
+"""Multiples of a strategy's fmax at which to look for a smaller area."""
+
+
+def adaptive(space: Space, search: Search) -> Batches:
+    """Each batch depends only on the results before it, so a larger budget repeats a smaller one and goes on."""
+    race = _Race(space, search)
+    if space.timing_driven:  # the first slack says what to ask for
+        race.history += yield [Trial(space.probe_mhz, space.default)]
+    stale = 0
+    while batch := race.next_batch():
+        before = race.record()
+        race.history += yield batch
+        if space.repairs:
+            yield from race.repair_leader()
+        stale = stale + len(batch) if race.record() <= before * (1 + MIN_GAIN) and not race.untried() else 0
+        if search.budget is None and stale >= STALE_TRIALS:
+            return
+
+
+class _Race:
+    def __init__(self, space: Space, search: Search) -> None:
+        self.space, self.search = space, search
+        self.history: list[Observation] = []
+        self.repaired: list[Observation] = []
+        """Kept apart from the history, so that strategies and seeds are compared like with like."""
+        self.area_matters = search.objective == "throughput-per-area" or search.max_area is not None
+
+    def top(self) -> float:
+        return max((score(seen, self.search) for seen in self.history), default=0)
+
+    def record(self) -> float:
+        return max([self.top(), *(score(seen, self.search) for seen in self.repaired)])
+
+    def repair_leader(self) -> Batches:
+        """Rounds of timing repair, for as long as they gain, on the best netlist that has had none."""
+        started = {replace(seen.trial, repairs=0) for seen in self.repaired}
+        done = {(seen.fmax_mhz, seen.area) for seen in self.history if seen.trial in started}
+        leader = best((seen for seen in self.history if (seen.fmax_mhz, seen.area) not in done), self.search)
+        if leader is None:
+            return
+        # A second seed runs beside the first round, so that even a small budget shows the spread.
+        beside = [] if started else list(itertools.islice(self.variations_of(leader.trial.strategy), 1))
+        reached, patience = score(leader, self.search), 1
+        for rounds in itertools.count(1):
+            seen, *others = yield [replace(leader.trial, repairs=rounds), *beside]
+            self.repaired.append(seen)
+            self.history += others
+            beside, value = [], score(seen, self.search)
+            patience = STALE_REPAIRS if value > reached * (1 + MIN_GAIN) else patience - 1
+            reached = max(reached, value)
+            if not (value and patience):
+                return
+
+    def results(self, name: str) -> list[Observation]:
+        return [seen for seen in self.history if seen.trial.strategy == name]
+
+    def clock(self) -> float:
+        fastest = max((seen.fmax_mhz or 0 for seen in self.history), default=0)
+        return round(fastest * CLOCK_FACTORS[0], 2) if fastest and self.space.timing_driven else self.space.probe_mhz
+
+    def contends(self, name: str) -> bool:
+        return any(score(seen, self.search) >= self.top() * (1 - CONTENDER_MARGIN) for seen in self.results(name))
+
+    def untried(self) -> list[Strategy]:
+        """Strategies that are still worth a first run."""
+        names = {strategy.name for strategy in self.space.strategies}
+        found = []
+        for strategy in self.space.strategies:
+            if self.results(strategy.name):
+                continue
+            if strategy.goal == "area" and not self.area_matters and strategy.name != self.space.default:
+                continue
+            if strategy.after not in names or self.contends(strategy.after or ""):
+                found.append(strategy)
+        if self.search.max_area and self.history and not self.top():
+            found.sort(key=lambda strategy: strategy.goal != "area")
+        return found
+
+    def next_batch(self) -> list[Trial]:
+        # Narrower where each result corrects the next clock. It cannot follow --jobs, or the answer would.
+        width = max(4 if self.space.timing_driven else 8, len(self.history) // 3)
+        untried = self.untried()
+        quick = [Trial(self.clock(), s.name) for s in untried if not s.slow or s.name == self.space.default]
+        slow = [Trial(self.clock(), s.name) for s in untried if s.slow and s.name != self.space.default]
+        if not any(seen.fmax_mhz for seen in self.history):
+            return (quick or slow)[:width]
+        # The turns of the slow strategies, and of the dropped ones, go to the leaders first: those runs are cheaper.
+        variations = self.variations()
+        turns = max(0, len(self.space.strategies) - len(self.history) - len(quick))
+        batch: dict[Trial, None] = {}
+        for trial in itertools.chain(quick, itertools.islice(variations, turns), slow, variations):
+            batch[trial] = None
+            if len(batch) == width:
+                break
+        return list(batch)
+
+    def variations(self) -> Iterator[Trial]:
+        """Other clocks and seeds for the leaders, the best of them most often."""
+        measured = [s for s in self.space.strategies if any(seen.fmax_mhz for seen in self.results(s.name))]
+        leaders = sorted(measured, key=self.promise, reverse=True)
+        leaders = [s for s in leaders if self.contends(s.name)][:3] or leaders[:1]
+        streams = [self.variations_of(strategy.name) for strategy in leaders]
+        turns = [streams[n] for n in (0, 1, 0, 2) if n < len(streams)]
+        while trials := [trial for stream in turns if (trial := next(stream, None))]:
+            yield from trials
+
+    def promise(self, strategy: Strategy) -> float:
+        """Between its mean and its best, as one lucky seed says little. Short of an answer, smaller is better."""
+        results = self.results(strategy.name)
+        if scores := [value for seen in results if (value := score(seen, self.search))]:
+            return (fmean(scores) + max(scores)) / 2 * (0.98 if strategy.slow else 1)
+        return -min(seen.area or float("inf") for seen in results)
+
+    def variations_of(self, name: str) -> Iterator[Trial]:
+        results = self.results(name)
+        asked = {seen.trial for seen in results}
+        fmax = max(seen.fmax_mhz or 0 for seen in results)
+        clocks = []
+        if self.area_matters and name in self.space.relaxing:
+            first = next(seen.fmax_mhz for seen in results if seen.fmax_mhz)
+            clocks += [first * factor for factor in RELAXED_FACTORS]
+        if self.space.timing_driven:
+            clocks += [fmax * factor for factor in CLOCK_FACTORS]
+        winner = best(results, self.search) or results[0]
+        seeds = itertools.count(2) if self.space.seeded else ()
+        by_clock = (Trial(round(mhz, 2), name) for mhz in clocks if mhz >= 0.01)
+        by_seed = (Trial(winner.trial.mhz, name, seed) for seed in seeds)
+        return (trial for trial in itertools.chain(by_clock, by_seed) if trial not in asked)

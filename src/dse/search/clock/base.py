@@ -1,0 +1,79 @@
+"""What a search sees. It knows no tool, thread or file, and nothing of the order in which trials finish."""
+
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+
+from dse.model.status import FAULTS, MEASURED, Status
+from dse.model.target import Search, Strategy, Trial
+
+
+@dataclass(frozen=True)
+class Space:
+    """What can be varied on a target."""
+
+    strategies: tuple[Strategy, ...]
+    """The first is the default."""
+    seeded: bool = True
+    timing_driven: bool = False
+    probe_mhz: float = 100
+    relaxing: frozenset[str] = frozenset()
+    """Strategies that turn spare time into a smaller area."""
+    repairs: bool = False
+
+    @property
+    def default(self) -> str:
+        return self.strategies[0].name
+
+
+@dataclass(frozen=True)
+class Observation:
+    trial: Trial
+    status: Status
+    fmax_mhz: float | None = None
+    area: float | None = None
+
+    @property
+    def met(self) -> bool:
+        return self.status == Status.MET
+
+    @property
+    def crashed(self) -> bool:
+        return self.status in FAULTS
+
+
+Batches = Generator[list[Trial], list[Observation], None]
+"""Yields trials that may run side by side, and is sent what came of them, in the same order."""
+
+
+def score(observation: Observation, search: Search) -> float:
+    """Higher is better, and 0 is no answer. Bits and cycles are the design's own, so fmax stands for throughput."""
+    fmax, area = observation.fmax_mhz, observation.area
+    if observation.status not in MEASURED or not fmax:
+        return 0
+    if search.max_area and (area is None or area > search.max_area):
+        return 0
+    if search.objective == "throughput-per-area":
+        return fmax / area if area else 0
+    return fmax
+
+
+def best(history: Iterable[Observation], search: Search) -> Observation | None:
+    """Among equals the smaller, then one that met its clock, then the earlier."""
+    scored = [seen for seen in history if score(seen, search)]
+    return max(scored, key=lambda seen: (score(seen, search), -(seen.area or 0), seen.met), default=None)
+
+
+def within_budget(batches: Batches, budget: int | None) -> Batches:
+    """Ends the search at its budget, or when the design turns out to have no timing. No trial is asked for twice."""
+    seen: dict[Trial, Observation] = {}
+    try:
+        batch = next(batches)
+        while True:
+            new = [trial for trial in dict.fromkeys(batch) if trial not in seen]
+            if allowed := new if budget is None else new[: budget - len(seen)]:
+                seen.update(zip(allowed, (yield allowed), strict=True))
+            if len(allowed) < len(new) or any(seen[trial].status == Status.UNTIMED for trial in allowed):
+                return
+            batch = batches.send([seen[trial] for trial in batch])
+    except StopIteration:
+        return

@@ -1,0 +1,1 @@
+"""Proving that a design works before it is measured: simulators, benches, models and drivers."""

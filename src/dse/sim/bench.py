@@ -1,0 +1,94 @@
+"""The design as a Python test bench sees it: set inputs, take one clock cycle, read outputs."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from dse.netlist.logic import X
+from dse.sim.simulator import Bits, Simulator
+from dse.sim.trace import RESET_CYCLES, Trace
+
+MAX_CYCLES = 1_000_000
+
+
+class Mismatch(Exception):
+    """The design is wrong."""
+
+
+class Outputs(Mapping[str, int]):
+    """The output ports in one cycle. Reading one that is not wholly known is a mismatch."""
+
+    def __init__(self, ports: Mapping[str, slice], bits: Bits, cycle: int) -> None:
+        self._ports, self._bits, self._cycle = ports, bits, cycle
+
+    def __getitem__(self, name: str) -> int:
+        bits = self._bits[self._ports[name]]
+        if X in bits:
+            raise Mismatch(f"{name} is unknown (x) in cycle {self._cycle}: is a register neither reset nor loaded?")
+        return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ports)
+
+    def __len__(self) -> int:
+        return len(self._ports)
+
+
+class Bench:
+    """Starts with every input at 0 and the reset behind it. An input keeps its value until it is set again."""
+
+    def __init__(self, simulator: Simulator, reset: str | None, reset_level: int) -> None:
+        self._simulator = simulator
+        self._now = np.zeros(sum(map(self.width, simulator.inputs)), np.uint8)
+        self._inputs: list[Bits] = []
+        self._outputs: list[Bits] = []
+        if reset:
+            for _ in range(RESET_CYCLES):
+                self.step(**{reset: reset_level})
+            self._set(reset, 1 - reset_level)
+        self._checked_from = self._measured_from = self.cycle
+
+    @property
+    def cycle(self) -> int:
+        """How many cycles have been taken."""
+        return len(self._inputs)
+
+    def width(self, port: str) -> int:
+        place = self._simulator.inputs.get(port) or self._simulator.outputs[port]
+        return int(place.stop - place.start)
+
+    def step(self, /, **inputs: int) -> Outputs:
+        """One cycle: apply the inputs, sample the outputs, then raise the clock."""
+        if self.cycle >= MAX_CYCLES:
+            raise Mismatch(f"the simulation has not ended after {MAX_CYCLES:,} cycles")
+        for name, value in inputs.items():
+            self._set(name, value)
+        self._inputs.append(self._now.copy())
+        self._outputs.append(self._simulator.settle(self._now))
+        self._simulator.tick()
+        return Outputs(self._simulator.outputs, self._outputs[-1], self.cycle - 1)
+
+    def measure_from_here(self) -> None:
+        """Power is that of the cycles from now to the end."""
+        self._measured_from = self.cycle
+
+    def expect(self, got: object, expected: object, what: str) -> None:
+        if got != expected:
+            raise Mismatch(f"{what}: got {_shown(got)}, expected {_shown(expected)}")
+
+    def trace(self) -> Trace:
+        return Trace(np.array(self._inputs), np.array(self._outputs), self._checked_from, self._measured_from)
+
+    def _set(self, name: str, value: int) -> None:
+        width = self.width(name)
+        if not 0 <= value < 1 << width:
+            raise ValueError(f"{value:#x} does not fit the {width} bits of {name}")
+        packed = np.frombuffer(value.to_bytes(-(-width // 8), "little"), np.uint8)
+        self._now[self._simulator.inputs[name]] = np.unpackbits(packed, count=width, bitorder="little")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_shown, value))}]"
+    text = f"{value:x}" if isinstance(value, int) else value.hex() if isinstance(value, bytes) else str(value)
+    return text if len(text) <= 66 else f"{text[:32]}..{text[-32:]}"

@@ -1,0 +1,46 @@
+"""What a design's ports did, cycle by cycle: recorded on the RTL, replayed on every netlist made from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from dse.netlist.logic import X
+from dse.sim.simulator import Bits
+
+FILE = "trace.npz"
+RESET_CYCLES = 4
+
+
+@dataclass(frozen=True)
+class Trace:
+    inputs: Bits
+    outputs: Bits
+    """X where any value is right."""
+    checked_from: int
+    """The first cycle after the reset."""
+    measured_from: int
+    """The first cycle whose switching counts towards power."""
+
+    def save(self) -> None:
+        np.savez(FILE, inputs=self.inputs, outputs=self.outputs, marks=[self.checked_from, self.measured_from])
+
+    @staticmethod
+    def load() -> "Trace":
+        with np.load(FILE) as arrays:
+            return Trace(arrays["inputs"], arrays["outputs"], *map(int, arrays["marks"]))
+
+
+def show(bits: Bits) -> str:
+    """Hexadecimal, with x for a digit that is not wholly known."""
+    digits = [bits[at : at + 4] for at in range(0, len(bits), 4)]
+    return "".join("x" if X in d else f"{int(d @ (1, 2, 4, 8)[: len(d)]):x}" for d in reversed(digits))
+
+
+def first_difference(ports: Mapping[str, slice], got: Bits, expected: Bits) -> str | None:
+    """Words for the first port on which a bit that is known on both sides differs."""
+    differs = (got ^ expected) == 1
+    if not differs.any():
+        return None
+    name, place = next((name, place) for name, place in ports.items() if differs[place].any())
+    return f"{name} is {show(got[place])}, not {show(expected[place])}"

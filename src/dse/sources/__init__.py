@@ -1,0 +1,1 @@
+"""From sources to a circuit: file lists, FuseSoC cores, templates and elaboration."""

@@ -1,0 +1,100 @@
+"""Counting a study's trials, and how many of them are cached, without running anything."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from dse.engine.cache import Cache
+from dse.engine.engine import Engine, NotCached
+from dse.engine.event_loop import run_to_end
+from dse.engine.plan import Failure
+from dse.model.design import Design
+from dse.model.row import Row
+from dse.model.study import Study
+from dse.model.target import Trial
+from dse.search.clock.base import Observation
+from dse.sim.proof import prove, tools_needed
+from dse.sources.elaboration import Circuit, elaborate
+from dse.study import rows
+from dse.study.availability import full_toolbox, why_missing
+from dse.study.goals import Goal, goals_of
+from dse.study.observer import Observer
+from dse.study.targets import LocalTarget, look_for_targets
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    trials: int = 0
+    cached: int = 0
+    exact: bool = True
+    """False for a search whose further course is unknown."""
+    unavailable: int = 0
+    """Trials that would be asked for, but whose target cannot run. They are not among `trials`."""
+
+
+def dry_run(study: Study, observer: Observer) -> list[tuple[Row, Count]]:
+    """A count for each design, target and goal. Only one design is rendered at a time."""
+    engine = Engine(Cache(), None, study.timeout_s, full_toolbox())
+    targets = look_for_targets(study.targets, engine.toolbox, observer)
+    goals = [(target, goal) for target in targets for goal in goals_of(target.flow)]
+    tools: dict[str, None] = {}
+
+    async def count_all() -> list[tuple[Row, Count]]:
+        counts = []
+        for design in study.designs():
+            tools.update(dict.fromkeys(tools_needed(design)))
+            circuit = await _cached_circuit(engine, design)
+            for target, goal in goals:
+                heading = rows.heading(design.name, design.architecture, design.swept, target.target.name, goal.label)
+                counts.append((heading, await _count(engine, circuit, target, goal)))
+        return counts
+
+    counts = run_to_end(count_all())
+    for tool in tools:
+        if reason := why_missing(tool, engine.toolbox):
+            observer.notice(reason)
+    return counts
+
+
+async def _cached_circuit(engine: Engine, design: Design) -> Circuit | Failure | None:
+    """The proved circuit, or why the design is known to be wrong. None where the cache does not say."""
+    try:
+        circuit = await engine.drive(elaborate(design))
+        await engine.drive(prove(design, circuit))
+    except Failure as failure:
+        return failure
+    except NotCached:
+        return None
+    return circuit
+
+
+async def _count(engine: Engine, circuit: Circuit | Failure | None, target: LocalTarget, goal: Goal) -> Count:
+    """Walk the goal's search through the cache, as far as that goes."""
+    if target.unavailable:
+        return Count(unavailable=goal.trials_expected)
+    if isinstance(circuit, Failure):
+        return Count()
+    if circuit is None:
+        return Count(goal.trials_expected, exact=not goal.search)
+    asked = 0
+    cached = 0
+    batches = goal.start()
+    with suppress(StopIteration):
+        batch = next(batches)
+        while True:
+            observations = [await _cached_trial(engine, circuit, target, trial) for trial in batch]
+            known = [seen for seen in observations if seen]
+            asked += len(batch)
+            cached += len(known)
+            if len(known) < len(batch):
+                return Count(max(asked, goal.trials_expected), cached, exact=not goal.search)
+            batch = batches.send(known)
+    return Count(asked, cached)
+
+
+async def _cached_trial(engine: Engine, circuit: Circuit, target: LocalTarget, trial: Trial) -> Observation | None:
+    try:
+        return rows.observe(trial, await engine.drive(target.flow.implement(circuit, trial)))
+    except Failure as failure:
+        return rows.observe(trial, failure)
+    except NotCached:
+        return None

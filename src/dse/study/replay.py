@@ -1,0 +1,27 @@
+"""Running a stored row again."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from dse.errors import InputError
+from dse.model.row import Row
+from dse.model.target import Constraints, Trial
+from dse.results import replay_data
+from dse.study.goals import fixed
+from dse.study.observer import Observer
+from dse.study.scheduler import Task
+from dse.study.session import Resources, open_session
+
+
+def replay(folder: Path, stored: Row, resources: Resources, observer: Observer | None = None) -> Row:
+    """Run a stored row or trial from the inputs kept in its folder, and judge it at the same clocks."""
+    if stored.tool_mhz is None or stored.strategy is None or stored.seed is None:
+        raise InputError(f"{folder}: the row of {stored.design} on {stored.target} names no trial to run again")
+    trial = Trial(stored.tool_mhz, stored.strategy, stored.seed, stored.repairs or 0)
+    goal = fixed(stored.constraint, [trial], stored.requested_mhz)
+
+    study = replay_data.load(folder, stored)
+    target = replace(study.targets[0], constraints=Constraints(power_clock_mhz=stored.power_clock_mhz))
+    with open_session(replace(study, targets=(target,)), resources, observer) as session:
+        task = Task(session.designs[0], session.look_for_tools()[0], goal)
+        return session.measure([task]).rows[0]

@@ -1,0 +1,181 @@
+"""Turning what the tools reported into rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from dse.engine.engine import Account
+from dse.engine.plan import Failure
+from dse.flows.base import Implementation
+from dse.model.columns import COLUMNS
+from dse.model.design import Value
+from dse.model.row import Cell, Row, derived
+from dse.model.status import Status
+from dse.model.target import Target, Trial
+from dse.power.sign_off import SignOff
+from dse.search.clock.base import Observation
+from dse.sim.proof import Proof
+from dse.sources.elaboration import Circuit
+from dse.study.shelf import ShelvedDesign
+
+_GIVEN = ("requested_mhz", "tool_mhz", "power_clock_mhz")
+"""Never rounded: a replay starts from them."""
+_ROUNDED = [name for name, column in COLUMNS.items() if column.kind is not str and name not in _GIVEN]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A design that has been elaborated and proved, and so may be measured."""
+
+    design: ShelvedDesign
+    circuit: Circuit
+    proof: Proof
+    account: Account
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One trial and what came of it."""
+
+    trial: Trial
+    run_id: str
+    result: Implementation | Failure
+    account: Account
+
+    @property
+    def observation(self) -> Observation:
+        return observe(self.trial, self.result)
+
+    @property
+    def fmax_mhz(self) -> float:
+        """Rounded down, so that the implementation meets it."""
+        return math.floor(1e4 * (self.observation.fmax_mhz or 0)) / 1e4
+
+
+def observe(trial: Trial, result: Implementation | Failure) -> Observation:
+    """What a search is told of a trial."""
+    if isinstance(result, Failure):
+        return Observation(trial, result.status)
+    status = _status(result.period_ns, trial.mhz)
+    return Observation(trial, status, 1000 / result.period_ns, result.figures.area)
+
+
+def _status(period_ns: float, mhz: float) -> Status:
+    return Status.MET if period_ns <= 1000 / mhz else Status.MISSED
+
+
+def finished(row: Row) -> Row:
+    """The row with its derived figures, and everything rounded to six significant digits or more."""
+    row |= derived(row)
+    rounded: dict[str, Cell] = {}
+    for column in _ROUNDED:
+        value = row.cell(column)
+        if isinstance(value, float):
+            rounded[column] = _rounded(value)
+    return row.with_cells(rounded)
+
+
+def _rounded(value: float) -> float:
+    if value.is_integer():
+        return round(value)
+    decimals = 5 - math.floor(math.log10(abs(value)))
+    return round(value, max(4, decimals))
+
+
+def heading(design: str, architecture: str, swept: Mapping[str, Value], target: str, constraint: str) -> Row:
+    """The columns that say what a row is about."""
+    parameters = {name: str(value).lower() if isinstance(value, bool) else value for name, value in swept.items()}
+    return Row(design=design, target=target, constraint=constraint, architecture=architecture, parameters=parameters)
+
+
+def failed(failure: Failure) -> Row:
+    return Row(status=failure.status, verified="no", note=failure.message)
+
+
+def what_ran(attempt: Attempt) -> Row:
+    trial = attempt.trial
+    return Row(
+        strategy=trial.strategy,
+        seed=trial.seed,
+        run_id=attempt.run_id,
+        tool_mhz=trial.mhz,
+        repairs=trial.repairs or None,
+    )
+
+
+def measured(target: Target, prepared: Prepared, attempt: Attempt, mhz: float | None = None) -> Row:
+    """The attempt's figures, with its timing judged at `mhz`, which is by default the clock that it was given."""
+    mhz = mhz or attempt.trial.mhz
+    row = what_ran(attempt) | Row(requested_mhz=mhz, verified="rtl" if prepared.proof.trace else "no")
+    result = attempt.result
+    if isinstance(result, Failure):
+        return row | Row(status=result.status, note=result.message)
+
+    declared = Row(bits=prepared.design.bits, cycles=prepared.design.cycles)
+    period_ns = result.period_ns
+    timing = Row(status=_status(period_ns, mhz), period_ns=period_ns, slack_ns=1000 / mhz - period_ns)
+    row = declared | prepared.proof.figures | result.figures | row | timing
+
+    if target.strategy(attempt.trial.strategy).changes_architecture:
+        row = row.with_notes(f"the strategy {attempt.trial.strategy} changes the architecture")
+    row = row.with_notes(*result.notes, *prepared.circuit.notes, *prepared.proof.notes)
+    if declared.cycles and row.cycles and not math.isclose(row.cycles, declared.cycles):
+        row = row.with_notes(f"simulation counts {row.cycles:g} cycles, not the {declared.cycles:g} in the config")
+    return row
+
+
+def signed_off(row: Row, sign_off: SignOff, power_clock_mhz: float) -> Row:
+    """The row with the netlist's verification, and with its power at that clock."""
+    row = row.with_notes(*sign_off.notes)
+    if sign_off.netlist_verified:
+        row = replace(row, verified="netlist")
+    leakage_mw = None if sign_off.leakage_watts is None else 1e3 * sign_off.leakage_watts
+    if sign_off.joules_per_cycle is None:
+        return replace(row, leakage_mw=leakage_mw)
+    dynamic_mw = 1e9 * sign_off.joules_per_cycle * power_clock_mhz
+    return replace(
+        row,
+        power_mw=None if leakage_mw is None else dynamic_mw + leakage_mw,
+        dynamic_mw=dynamic_mw,
+        leakage_mw=leakage_mw,
+        power_clock_mhz=power_clock_mhz,
+        activity=sign_off.activity,
+        activity_coverage=sign_off.activity_coverage,
+    )
+
+
+def search_spread(winner: Attempt, attempts: Sequence[Attempt], default_strategy: str) -> Row:
+    """What the winner is to be held against: the default strategy at the first seed, and its own other seeds.
+
+    All are taken before timing repair, which only the leaders get.
+    """
+    of_default = []
+    by_seed = []
+    for attempt in attempts:
+        trial = attempt.trial
+        fmax_mhz = attempt.observation.fmax_mhz
+        if not fmax_mhz or trial.repairs:
+            continue
+        if trial.strategy == default_strategy and trial.seed == 1:
+            of_default.append(fmax_mhz)
+        if trial.strategy == winner.trial.strategy and trial.mhz == winner.trial.mhz:
+            by_seed.append(fmax_mhz)
+    row = Row(trials=len(attempts), seeds=len(by_seed), default_fmax_mhz=max(of_default, default=None))
+    if len(by_seed) < 2:
+        return row
+    spread_pct = 100 * (max(by_seed) - min(by_seed)) / median(by_seed)
+    return replace(row, seed_median_mhz=median(by_seed), seed_spread_pct=spread_pct)
+
+
+def without_winner(target: Target, prepared: Prepared, attempts: Sequence[Attempt]) -> Row:
+    """The row of a goal that no trial has answered."""
+    first = measured(target, prepared, attempts[0])
+    history = [attempt.observation for attempt in attempts]
+    if not any(seen.fmax_mhz for seen in history):
+        return first
+    areas = [seen.area for seen in history if seen.area]
+    if not areas:
+        return Row(status=Status.ERROR, verified=first.verified, note="no trial has an area to judge it by")
+    note = f"no trial is within the area limit: the smallest is {min(areas):.6g}"
+    return Row(status=Status.DOES_NOT_FIT, verified=first.verified, note=note)

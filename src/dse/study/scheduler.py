@@ -1,0 +1,225 @@
+"""Drives tasks: every design is proved, then every goal runs its trials, all side by side."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from dse.engine.engine import Account, Engine
+from dse.engine.event_loop import together
+from dse.engine.plan import Failure
+from dse.flows.base import Implementation
+from dse.model.row import Row
+from dse.model.status import Status
+from dse.model.target import Trial
+from dse.sim.proof import prove
+from dse.sources.elaboration import Circuit, elaborate
+from dse.study import rows
+from dse.study.goals import Goal, Report
+from dse.study.observer import Observer
+from dse.study.rows import Attempt, Prepared
+from dse.study.shelf import ShelvedDesign
+from dse.study.targets import LocalTarget
+
+_URGENT = 1e18
+_TRIALS_AT_ONCE = 2000
+"""Bounds the memory that waiting plans take."""
+_SPARE_DESIGNS = 32
+"""How many designs may hold their files in memory, besides one for each core."""
+
+
+@dataclass
+class Task:
+    """A goal for one design and target, and its results once it has them."""
+
+    design: ShelvedDesign
+    on: LocalTarget
+    goal: Goal
+    rows: list[Row] = field(default_factory=list)
+    trials: list[Row] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)
+    """Tool time of the trials, by plan."""
+    weight: float = 0
+    """The work of one trial, by estimate."""
+    trials_left: int = 0
+    priority: float = 0
+
+    def heading(self, constraint: str) -> Row:
+        design = self.design
+        return rows.heading(design.name, design.architecture, design.swept, self.on.target.name, constraint)
+
+
+@dataclass(frozen=True)
+class _Elaborated:
+    circuit: Circuit
+    account: Account
+
+
+class Scheduler:
+    def __init__(self, engine: Engine, observer: Observer) -> None:
+        self.engine = engine
+        self.observer = observer
+        self._room_for_trials = asyncio.Semaphore(_TRIALS_AT_ONCE)
+        self._room_for_designs = asyncio.Semaphore(engine.slots + _SPARE_DESIGNS)
+        self._work_done = 0.0
+        self._work_left = 0.0
+
+    async def run(self, tasks: Sequence[Task]) -> None:
+        """Fill in each task's rows and trials."""
+        self.observer.planned(sum(len(task.goal.reports) for task in tasks))
+        runnable = [task for task in tasks if not task.on.unavailable]
+        designs = {task.design.name: task.design for task in runnable}
+        elaborated = dict(zip(designs, await together(map(self._elaborate, designs.values())), strict=True))
+        gates = {name: each.circuit.gates for name, each in elaborated.items() if isinstance(each, _Elaborated)}
+        self._weigh(runnable, gates)
+
+        ordered = sorted(tasks, key=lambda task: task.priority, reverse=True)
+        proofs: dict[str, asyncio.Task[Prepared | Failure]] = {}
+        for task in ordered:
+            name = task.design.name
+            if name in elaborated and name not in proofs:
+                proofs[name] = asyncio.create_task(self._prove(task.design, elaborated[name], task.priority))
+        await together(self._run_task(task, proofs) for task in ordered)
+
+    async def prepare(self, design: ShelvedDesign) -> Prepared | Failure:
+        """Elaborate and prove one design."""
+        return await self._prove(design, await self._elaborate(design), priority=0)
+
+    def _weigh(self, tasks: Sequence[Task], gates: dict[str, int]) -> None:
+        """Estimate each task's work, and set its priority.
+
+        The smallest design goes first, for early rows. Then the longest runs do, so that none is left for the end.
+        """
+        smallest = min(gates, key=lambda name: gates[name], default=None)
+        for task in tasks:
+            task.weight = task.on.flow.effort * (0.5 + gates.get(task.design.name, 0) / 1000)
+            task.trials_left = task.goal.trials_expected
+            task.priority = _URGENT / 2 / max(task.weight, 1) if task.design.name == smallest else task.weight
+            self._work_left += task.weight * task.trials_left
+
+    async def _elaborate(self, design: ShelvedDesign) -> _Elaborated | Failure:
+        account = Account()
+        try:
+            async with self._room_for_designs:
+                return _Elaborated(await self.engine.drive(elaborate(design.load()), _URGENT, account), account)
+        except Failure as failure:
+            return _without_traceback(failure)
+
+    async def _prove(
+        self, design: ShelvedDesign, elaborated: _Elaborated | Failure, priority: float
+    ) -> Prepared | Failure:
+        if isinstance(elaborated, Failure):
+            return elaborated
+        try:
+            async with self._room_for_designs:
+                proof = await self.engine.drive(prove(design.load(), elaborated.circuit), priority, elaborated.account)
+        except Failure as failure:
+            return _without_traceback(failure)
+        return Prepared(design, elaborated.circuit, proof, elaborated.account)
+
+    async def _run_task(self, task: Task, proofs: dict[str, asyncio.Task[Prepared | Failure]]) -> None:
+        prepared: Prepared | Failure
+        if task.on.unavailable:
+            prepared = Failure(Status.UNAVAILABLE, task.on.unavailable)
+        else:
+            prepared = await proofs[task.design.name]
+        reports = task.goal.reports
+        if isinstance(prepared, Failure):
+            results = [rows.failed(prepared) for _ in reports]
+        else:
+            attempts = await self._search(task, prepared)
+            results = await together(self._report(task, prepared, report, attempts) for report in reports)
+
+        self._count_progress(task, task.trials_left, ran=False)
+        for report, result in zip(reports, results, strict=True):
+            row = task.heading(report.constraint) | result | Row(inputs=task.on.inputs(task.design.digest))
+            task.rows.append(row)
+            self.observer.row(row)
+
+    async def _search(self, task: Task, prepared: Prepared) -> list[Attempt]:
+        """Run the trials that the goal asks for, batch by batch."""
+        attempts: list[Attempt] = []
+        limit_s = task.goal.search.tool_seconds if task.goal.search else None
+        batches = task.goal.start()
+        batch: list[Trial] | None = next(batches, None)
+        while batch is not None:
+            ran = await together(self._attempt(task, prepared, trial) for trial in batch)
+            for attempt in ran:
+                attempts.append(attempt)
+                _record_trial(task, prepared, attempt)
+            # Cached runs count with the time that they once took, so a resumed search stops where it would have.
+            if limit_s and sum(task.seconds.values()) >= limit_s:
+                break
+            try:
+                batch = batches.send([attempt.observation for attempt in ran])
+            except StopIteration:
+                break
+        return attempts
+
+    async def _attempt(self, task: Task, prepared: Prepared, trial: Trial) -> Attempt:
+        account = Account()
+        runs_before = len(self.engine.started)
+        result: Implementation | Failure
+        try:
+            async with self._room_for_trials:
+                steps = task.on.flow.implement(prepared.circuit, trial)
+                result = await self.engine.drive(steps, task.priority, account)
+        except Failure as failure:
+            result = _without_traceback(failure)
+        self._count_progress(task, 1, ran=len(self.engine.started) > runs_before)
+        return Attempt(trial, task.on.run_id(task.design.digest, trial), result, account)
+
+    async def _report(self, task: Task, prepared: Prepared, report: Report, attempts: Sequence[Attempt]) -> Row:
+        """The row for the trial that the report picks, with netlist simulation and power."""
+        target = task.on.target
+        history = [attempt.observation for attempt in attempts]
+        picked = report.pick(history)
+        if picked is None:
+            row = rows.without_winner(target, prepared, attempts)
+            if task.goal.search:
+                row = replace(row, requested_mhz=None, trials=len(attempts))
+            return rows.finished(row) | Row(tools=prepared.account.tools | attempts[0].account.tools)
+        winner = attempts[history.index(picked)]
+        if isinstance(winner.result, Failure) or not task.goal.signed_off:
+            return rows.finished(rows.measured(target, prepared, winner))
+
+        account = Account(tools=prepared.account.tools | winner.account.tools)
+        try:
+            steps = task.on.flow.sign_off(prepared.circuit, prepared.proof, winner.result)
+            sign_off = await self.engine.drive(steps, task.priority, account)
+        except Failure as failure:
+            return rows.what_ran(winner) | rows.failed(failure) | Row(tools=account.tools)
+
+        mhz = report.clock(history) or winner.fmax_mhz
+        row = rows.measured(target, prepared, winner, mhz)
+        if task.goal.search or row.status == Status.MISSED:
+            mhz = winner.fmax_mhz
+        row = rows.signed_off(row, sign_off, target.constraints.power_clock_mhz or mhz)
+        if task.goal.search or len(attempts) > 1:
+            row |= rows.search_spread(winner, attempts, target.searched[0])
+        if crashed := [seen for seen in history if seen.crashed]:
+            warning = f"{len(crashed)} of {len(history)} trials crashed or timed out"
+            row = replace(row, note=warning).with_notes(row.note or "")
+        return rows.finished(row) | Row(tools=account.tools)
+
+    def _count_progress(self, task: Task, trials: int, ran: bool) -> None:
+        """Take trials out of the estimate of what is left. Cached ones do not count as work done."""
+        counted = min(trials, task.trials_left)
+        task.trials_left -= counted
+        self._work_left -= counted * task.weight
+        if ran:
+            self._work_done += trials * task.weight
+        self.observer.work(self._work_done, self._work_left)
+
+
+def _record_trial(task: Task, prepared: Prepared, attempt: Attempt) -> None:
+    """Add the attempt to the task's trials, with the cost of the runs that no earlier one needed."""
+    new_runs = {key: seconds for key, seconds in attempt.account.seconds.items() if key not in task.seconds}
+    task.seconds |= new_runs
+    row = rows.finished(task.heading(task.goal.label) | rows.measured(task.on.target, prepared, attempt))
+    seconds = round(sum(new_runs.values()), 3)
+    task.trials.append(replace(row, trial=len(task.trials) + 1, tool_seconds=seconds, tool_runs=len(new_runs)))
+
+
+def _without_traceback(failure: Failure) -> Failure:
+    """A copy that does not keep the plan's files alive."""
+    return Failure(failure.status, failure.message)

@@ -1,0 +1,94 @@
+"""What every command that runs tools sets up: rendered designs, targets and an engine."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from dse.engine.cache import Cache
+from dse.engine.cluster.connection import ClusterSettings, open_cluster
+from dse.engine.engine import Engine
+from dse.engine.event_loop import run_to_end
+from dse.engine.executors import Executor, LocalExecutor
+from dse.model.row import Row
+from dse.model.study import Study
+from dse.study.availability import full_toolbox, why_missing
+from dse.study.observer import Observer
+from dse.study.scheduler import Scheduler, Task
+from dse.study.shelf import ShelvedDesign, open_shelf
+from dse.study.targets import LocalTarget, look_for_targets
+
+
+@dataclass(frozen=True)
+class Resources:
+    """Where and how widely the tools run. None of it changes a result."""
+
+    jobs: int | None = None
+    cache: Cache | None = None
+    cluster: ClusterSettings | None = None
+
+
+@dataclass(frozen=True)
+class Measurements:
+    tasks: Sequence[Task]
+    jobs: int
+    wall_seconds: float
+    tool_runs: int
+    """Runs that were not in the cache, and their time."""
+    tool_seconds: float
+
+    @property
+    def rows(self) -> list[Row]:
+        """This run's rows. The results folder may hold more, from earlier runs."""
+        return [row for task in self.tasks for row in task.rows]
+
+    @property
+    def trials(self) -> list[Row]:
+        return [trial for task in self.tasks for trial in task.trials]
+
+    @property
+    def complete(self) -> bool:
+        return all(row.is_measured for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Session:
+    study: Study
+    designs: list[ShelvedDesign]
+    engine: Engine
+    observer: Observer
+
+    def look_for_tools(self) -> list[LocalTarget]:
+        """The targets that get rows. Says which tools of the targets and of the designs are missing."""
+        targets = look_for_targets(self.study.targets, self.engine.toolbox, self.observer)
+        for tool in dict.fromkeys(tool for design in self.designs for tool in design.tools):
+            if reason := why_missing(tool, self.engine.toolbox):
+                self.observer.notice(reason)
+        return targets
+
+    def measure(self, tasks: Sequence[Task]) -> Measurements:
+        started = time.monotonic()
+        run_to_end(Scheduler(self.engine, self.observer).run(tasks))
+        runs = self.engine.started
+        return Measurements(tasks, self.engine.slots, time.monotonic() - started, len(runs), sum(runs.values()))
+
+
+@contextmanager
+def open_engine(timeout_s: float, resources: Resources, observer: Observer | None = None) -> Iterator[Engine]:
+    cache = resources.cache or Cache()
+    executor: Executor
+    if resources.cluster:
+        executor = open_cluster(resources.cluster, resources.jobs, (observer or Observer()).notice)
+    else:
+        executor = LocalExecutor(resources.jobs)
+    with closing(executor), cache.in_use():
+        yield Engine(cache, executor, timeout_s, full_toolbox())
+
+
+@contextmanager
+def open_session(study: Study, resources: Resources, observer: Observer | None = None) -> Iterator[Session]:
+    """Render every design, so that a fault in any of them is refused before a tool or a cluster starts."""
+    with open_shelf() as shelf:
+        designs = [shelf.put(design) for design in study.designs()]
+        with open_engine(study.timeout_s, resources, observer) as engine:
+            yield Session(study, designs, engine, observer or Observer())

@@ -1,0 +1,59 @@
+"""A study's targets as they stand on this machine: ready, unavailable or skipped."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dse.digests import digest
+from dse.engine.tools import Toolbox
+from dse.errors import DseError
+from dse.flows.base import AnyFlow
+from dse.flows.registry import flow_for
+from dse.model.target import Target, Trial
+from dse.results.replay_data import target_digest
+from dse.study.availability import why_unavailable
+from dse.study.observer import Observer
+
+
+@dataclass(frozen=True)
+class LocalTarget:
+    """A target with its flow, once its tools and files have been looked for."""
+
+    target: Target
+    flow: AnyFlow
+    digest: str
+    file_digests: dict[str, str]
+    unavailable: str | None
+    """Why it cannot run. Each of its rows then says so."""
+
+    def inputs(self, design_digest: str) -> dict[str, str]:
+        """What a row of that design on this target was made from."""
+        return {"design": design_digest, "target": self.digest, **self.file_digests}
+
+    def run_id(self, design_digest: str, trial: Trial) -> str:
+        """The name of a trial. Paths are left out of it, so that it is the same on any machine."""
+        target = self.target
+        options = target.options.model_dump(mode="json")
+        portable = {key: value for key, value in options.items() if "/" not in str(value)}
+        settings = target.strategy(trial.strategy).settings
+        deciding: list[object] = [portable, settings, float(trial.mhz), trial.strategy, trial.seed]
+        if trial.repairs:
+            deciding.append(trial.repairs)
+        return digest(design_digest, target.name, target.flow, self.file_digests, deciding)[:12]
+
+
+def look_for_targets(targets: Iterable[Target], toolbox: Toolbox, observer: Observer) -> list[LocalTarget]:
+    """The targets that get rows. Says which cannot run, and leaves out the optional ones among them."""
+    found = []
+    for target in targets:
+        reason = why_unavailable(target, toolbox)
+        if reason and target.optional:
+            observer.notice(f"Skipping {target.name}: {reason}")
+            continue
+        if reason:
+            observer.notice(f"{target.name} cannot run: {reason}")
+        flow = flow_for(target)
+        file_digests = {} if reason else flow.inputs()
+        found.append(LocalTarget(target, flow, target_digest(target), file_digests, reason))
+    if not found:
+        raise DseError("no target can run")
+    return found

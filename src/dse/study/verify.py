@@ -1,0 +1,27 @@
+"""Proving a study's designs without measuring them."""
+
+from dse.engine.event_loop import run_to_end, together
+from dse.engine.plan import Failure
+from dse.model.row import Row
+from dse.model.study import Study
+from dse.study import rows
+from dse.study.rows import Prepared
+from dse.study.scheduler import Scheduler
+from dse.study.session import Resources, open_session
+
+
+def verify(study: Study, jobs: int | None = None) -> list[Row]:
+    """For each design: `verified` and the counted cycles, or the `status` of its failure."""
+    with open_session(study, Resources(jobs)) as session:
+        scheduler = Scheduler(session.engine, session.observer)
+        outcomes = run_to_end(together(map(scheduler.prepare, session.designs)))
+    return [Row(design=design.name) | _row(outcome) for design, outcome in zip(session.designs, outcomes, strict=True)]
+
+
+def _row(prepared: Prepared | Failure) -> Row:
+    if isinstance(prepared, Failure):
+        return rows.failed(prepared)
+    if not prepared.proof.trace:
+        return Row(verified="no").with_notes("it has no model or test bench", *prepared.circuit.notes)
+    row = Row(verified="rtl").with_notes(*prepared.circuit.notes, *prepared.proof.notes)
+    return rows.finished(row | prepared.proof.figures)

@@ -1,1 +1,0 @@
-"""Proving that a design works before it is measured, as plans."""

@@ -1,0 +1,64 @@
+"""The ten BlaMka architectures, their model and the Dadda generator."""
+
+import json
+import runpy
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dse.sources.compressor import dadda, partial_products
+
+MODEL = runpy.run_path(str(Path(__file__).resolve().parents[2] / "designs/blamka/model.py"))
+CYCLES = {
+    "blake2b-ref": 6,
+    **{f"seq-blamka-{name}": 6 for name in ("default", "dadda", "csa3")},
+    "seq-blamka-reg": 10,
+    "seq-blamka-serial": 16,
+    **{f"comb-blamka-{name}": 1 for name in ("default", "dadda", "csa3", "csa4")},
+    **dict.fromkeys(("mac16", "crc32", "sort4", "chacha-quarter", "alu32"), 1),
+}
+
+
+@pytest.mark.parametrize("name", ["blamka-g", "blake2b-g"])
+def test_the_model_gives_the_reference_vectors(name, reference):
+    vectors = json.loads(reference(f"vectors/{name}.json").read_text())["vectors"]
+    assert len(vectors) > 50
+    for vector in vectors:
+        results = MODEL[name.replace("-", "_")](*(int(word, 16) for word in vector["input"]))
+        assert [f"{word:016x}" for word in results] == vector["output"]
+
+
+@pytest.mark.needs("verilator")
+@pytest.mark.parametrize("name", CYCLES)
+def test_each_design_passes_lint_and_matches_its_model_in_the_published_cycles(name, project):
+    project.write("dse.yaml", f"architectures: [{name}]\ntargets: [ecp5]\n")
+    (row,) = json.loads(project.dse("verify", "--json").stdout)["rows"]
+    assert (row["verified"], row["cycles"]) == ("rtl", CYCLES[name])
+    files = project.dse("render", "--design", name).stdout.split()
+    lint = subprocess.run(
+        ["verilator", "--lint-only", "-Wall", *files], cwd=project.folder, capture_output=True, text=True
+    )
+    assert (lint.returncode, lint.stderr) == (0, "")
+
+
+@given(st.integers(1, 40), st.randoms())
+def test_a_dadda_tree_of_any_width_multiplies(width, chance):
+    a, b = chance.getrandbits(width), chance.getrandbits(width)
+    bits = {f"pp{row}[{column}]": (a >> column) & (b >> row) & 1 for row in range(width) for column in range(width)}
+    tree = dadda(partial_products(width))
+    for stage in tree.stages:
+        totals = [sum(bits[name] for name in counter.inputs) for counter in stage.counters]  # only earlier stages' bits
+        for counter, total in zip(stage.counters, totals, strict=True):
+            bits[counter.carry], bits[counter.sum] = divmod(total, 2)
+    assert max(map(len, tree.columns)) <= 2
+    assert sum(bits[name] << weight for weight, column in enumerate(tree.columns) for name in column) == a * b
+
+
+@pytest.mark.parametrize(("width", "stages"), [(4, 2), (8, 4), (32, 8), (64, 10)])
+def test_a_dadda_tree_has_the_known_number_of_counters(width, stages):
+    tree = dadda(partial_products(width))
+    sizes = [len(counter.inputs) for stage in tree.stages for counter in stage.counters]
+    assert (len(tree.stages), sizes.count(3), sizes.count(2)) == (stages, width**2 - 4 * width + 3, width - 1)

@@ -1,0 +1,185 @@
+"""Finding ORFS, and what becomes of a run that goes wrong. A stand-in Makefile leaves the faulty results."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from dse.engine.tools import ToolMissing
+from dse.study.availability import full_toolbox
+
+pytestmark = [pytest.mark.usefixtures("bare_machine"), pytest.mark.in_process]
+
+MAKEFILE = """
+include $(DESIGN_CONFIG)
+HERE := $(dir $(firstword $(MAKEFILE_LIST)))
+SCRIPTS_DIR = $(HERE)scripts
+PLATFORM_DIR = $(HERE)platforms/$(PLATFORM)
+LIB_FILES = /usr/share/qflow/tech/osu018/osu018_stdcells.lib
+BELOW = $(PLATFORM)/$(DESIGN_NAME)/base
+run:
+\techo 0.1 0.2 > register.txt
+route:
+\techo cores $(NUM_CORES) corner $(CORNER) use $(CORE_UTILIZATION) seed $(OR_SEED) stray $(STRAY) >> $(HERE)runs
+\tcat $(SDC_FILE) >> $(HERE)runs
+\tsh $(PLATFORM_DIR)/route.sh
+do-finish:
+\tmkdir -p logs/$(BELOW) results/$(BELOW)
+\tcp $(PLATFORM_DIR)/*.json logs/$(BELOW)
+\ttouch results/$(BELOW)/6_final.v measured.json pins.txt
+"""
+DOCKER = """
+arguments, root = sys.argv[1:], os.environ["IMAGE_ROOT"]
+if arguments[0] == "image":
+    sys.exit(print("sha256:1234") if arguments[-1] == "openroad/orfs:pinned" else "No such image")
+options, command = arguments[: arguments.index("sha256:1234")], arguments[arguments.index("sha256:1234") + 1 :]
+assert {"run", "--rm", "none"} <= set(options)
+if "--workdir" in options:
+    assert f"{os.getcwd()}:/dse:z" in options and f"{os.getuid()}:{os.getgid()}" in options
+os.execvp(command[0], [word.replace("/OpenROAD-flow-scripts", root) for word in command])
+"""
+
+
+@pytest.fixture
+def orfs(project, monkeypatch):
+    """Installs the stand-in with the results that it is to leave, and gives its folder `flow`."""
+
+    def install(drc_errors=1, route="", **timing):
+        timing = {"setup__ws": 0.5, "setup__tns": 0, "hold__ws": 0.1, "drv__hold_violation_count": 0} | timing
+        for name, text in {
+            "config.mk": f"# {project.folder}\n",
+            "route.sh": route,
+            "5_2_route.json": json.dumps({"detailedroute__route__drc_errors": drc_errors}),
+            "6_report.json": json.dumps({f"finish__timing__{key}": value for key, value in timing.items()}),
+        }.items():
+            project.write(f"orfs/flow/platforms/gf180/{name}", text)
+        project.write("orfs/flow/scripts/variables.yaml", "CORE_UTILIZATION:\nPOST_FINAL_REPORT_TCL:\n")
+        for program in ("OpenROAD/bin/openroad", "yosys/bin/yosys"):
+            project.write(f"orfs/tools/install/{program}", "#!/bin/sh\necho 26Q3-1-gabcdef\n").chmod(0o755)
+        monkeypatch.setenv("DSE_ORFS", str(project.folder / "orfs"))
+        return project.write("orfs/flow/Makefile", MAKEFILE.encode()).parent
+
+    return install
+
+
+@pytest.mark.needs("osu018", "make")
+@pytest.mark.parametrize(
+    ("fault", "status", "words"),
+    [
+        ({"drc_errors": 4}, "unroutable", "4 DRC errors"),
+        ({"drc_errors": 0, "hold__ws": -0.02}, "unroutable", "violates hold time"),
+        ({"drc_errors": 0, "setup__ws": 1e39}, "untimed", "no path is timed"),
+        ({"drc_errors": None}, "error", "unreadable report"),
+        ({"route": "echo '[ERROR GRT-0116] Global routing finished with congestion.'; exit 1"}, "unroutable", "GRT"),
+        ({"route": "echo '[ERROR DPL-0036] Detailed placement failed.'; exit 1"}, "does-not-fit", "DPL-0036"),
+    ],
+)
+def test_a_faulty_layout_has_no_figures(measure, accumulator, orfs, fault, status, words):
+    orfs(**fault)
+    (row,) = measure(accumulator("orfs-gf180"))
+    assert (row["status"], row["area"], row["fmax_mhz"], row["power_mw"]) == (status, "", "", "")
+    assert words in row["note"]
+
+
+@pytest.mark.needs("osu018", "make")
+def test_what_orfs_is_told(measure, accumulator, orfs, monkeypatch):
+    flow = orfs()
+    monkeypatch.setenv("STRAY", "from the user's shell")
+    target = "{name: orfs-gf180, threads: 8, variables: {CORE_UTILIZATION: 30}}"
+    measure(accumulator(target, "{frequency: 300 MHz, seeds: 2}"), jobs=3)
+    told = (flow / "runs").read_text()
+    assert "cores 3 corner TC use 30 seed stray\n" in told
+    assert "cores 3 corner TC use 30 seed 2 stray\n" in told
+    assert "create_clock -name clk -period 3.333 [get_ports clk]" in told
+
+
+@pytest.mark.needs("osu018", "make")
+def test_its_threads_count_against_jobs(project, measure, accumulator, orfs):
+    alone = project.folder / "alone"
+    flow = orfs(route=f"mkdir {alone} && sleep 0.3 && rmdir {alone}")
+    measure(accumulator("{name: orfs-gf180, threads: 2}", "{frequency: 1 MHz, seeds: 3}"), jobs=3)
+    assert (flow / "runs").read_text().count("cores 2") == 3
+    assert all("DRC errors" in trial["note"] for trial in project.table("out/trials.csv"))
+
+
+@pytest.mark.needs("osu018", "make")
+def test_a_misspelt_variable_is_not_ignored(measure, accumulator, orfs):
+    flow = orfs()
+    (row,) = measure(accumulator("{name: orfs-gf180, variables: {CORE_UTILISATION: 30}}"))
+    assert "ORFS has no variable CORE_UTILISATION. Did you mean 'CORE_UTILIZATION'" in row["note"]
+    assert not (flow / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ("variables: {CORE_UTILIZATION: $(shell touch x)}", "variables.CORE_UTILIZATION"),
+        ("variables: {SKIP_DETAILED_ROUTE: 1}", "the measurement depends on it"),
+        ("corner: fast", "nangate45 has no corner 'fast'"),
+        ("platform: asap8", "Did you mean 'asap7'"),
+    ],
+)
+def test_bad_options(project, accumulator, keys, words):
+    project.write("dse.yaml", accumulator(f"{{name: orfs-nangate45, {keys}}}"))
+    assert words in project.dse("sweep", status=2).stderr
+
+
+@pytest.mark.needs("make")
+@pytest.mark.parametrize(
+    ("removed", "words"),
+    [
+        ("platforms/gf180/config.mk", "has no platform 'gf180'"),
+        ("scripts/variables.yaml", "is no checkout of OpenROAD-flow-scripts"),
+        ("../tools/install/OpenROAD/bin/openroad", "openroad is missing. Build ORFS"),
+    ],
+)
+def test_an_incomplete_installation(orfs, removed, words):
+    (orfs() / removed).unlink()
+    with pytest.raises(ToolMissing, match=words):
+        full_toolbox()["orfs:gf180"]
+
+
+@pytest.mark.needs("make")
+def test_the_version_covers_the_platforms_files(orfs):
+    flow = orfs()
+    before = full_toolbox()["orfs:gf180"].version
+    (flow / "platforms/gf180/config.mk").write_text("export PLACE_DENSITY = 0.5\n")
+    assert before.startswith("OpenROAD 26Q3-1-gabcdef")
+    assert full_toolbox()["orfs:gf180"].version != before
+
+
+@pytest.fixture
+def docker(project, monkeypatch):
+    """A stand-in that checks its options and runs the command here."""
+    project.tool("docker", DOCKER)
+    monkeypatch.setenv("DSE_DOCKER", project.env["DSE_DOCKER"])
+    monkeypatch.setenv("IMAGE_ROOT", str(project.folder / "orfs"))
+    return project.env["DSE_DOCKER"]
+
+
+@pytest.mark.needs("osu018", "make")
+def test_the_container_route(measure, accumulator, orfs, docker, monkeypatch):
+    orfs(drc_errors=9)
+    monkeypatch.delenv("DSE_ORFS")
+    monkeypatch.setenv("DSE_ORFS_IMAGE", "openroad/orfs:absent")
+    assert "Try `docker pull openroad/orfs:absent`" in measure(accumulator("orfs-gf180"))[0]["note"]
+    monkeypatch.setenv("DSE_ORFS_IMAGE", "openroad/orfs:pinned")
+    assert "9 DRC errors" in measure(accumulator("orfs-gf180"))[0]["note"]
+
+
+def test_a_containers_command_ends_with_its_launcher(docker):
+    argv = [
+        sys.executable,
+        "-m",
+        "dse.flows.orfs.container",
+        docker,
+        "sha256:1234",
+        "sh",
+        "-c",
+        "echo on; exec sleep 600",
+    ]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE) as launcher:
+        assert launcher.stdout.readline() == b"on\n"
+        launcher.kill()
+        assert launcher.stdout.read() == b""  # returns once nothing holds the pipe

@@ -1,0 +1,124 @@
+"""The generated Tcl, run by a real tclsh against stand-in commands. Vivado itself cannot be had."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from dse.config.targets import all_built_in
+
+pytestmark = [pytest.mark.needs("tclsh"), pytest.mark.in_process]
+
+
+@pytest.fixture
+def calls(project):
+    """Installs the stand-in, and gives the calls of a command so far."""
+    stand_in = shlex.quote(str(Path(__file__).with_name("vivado_stand_in.tcl")))
+    # The folder's name makes it a tool of its own, whose runs no other test has cached.
+    program = project.write("vivado", f'#!/bin/sh\n# {project.folder}\nexec tclsh {stand_in} "$@"\n')
+    program.chmod(0o755)
+    log = project.write("calls", "")
+    project.env |= {"DSE_VIVADO": str(program), "STAND_IN_CALLS": str(log)}
+    return lambda command: [line for line in log.read_text().splitlines() if line.split()[0] == command]
+
+
+def figures(row, *columns):
+    return [pytest.approx(float(row[column]), rel=1e-5) for column in columns]
+
+
+@pytest.mark.needs("iverilog")
+def test_a_row_with_simulated_power(project, measure, accumulator, calls):
+    (row,) = measure(accumulator("vivado-xc7s50"))
+    assert (row["status"], row["stage"], row["verified"], row["area_unit"]) == ("met", "routed", "rtl", "LUT")
+    assert figures(row, "period_ns", "slack_ns", "hold_slack_ns", "pulse_width_slack_ns") == [4, 6, 0.05, 0.4]
+    assert figures(row, "area", "luts", "ffs", "slices", "logic_levels", "route_pct") == [8, 8, 8, 2, 3, 60]
+    assert figures(row, "dynamic_mw", "leakage_mw", "activity_coverage") == [1, 70, 0.75]
+    assert row["activity"] == "simulated"
+    assert calls("synth_design")[-1].endswith("-mode out_of_context -max_dsp 0 -max_bram 0 -max_uram 0")
+    subprocess.run(["iverilog", "-s", "dse_wrapper", "-o", "compiled", "calls.v"], cwd=project.folder, check=True)
+
+    saif = (project.folder / "calls.saif").read_text()
+    duration = int(re.search(r"DURATION (\d+)", saif)[1])
+    nets = {
+        name: list(map(int, rest)) for name, *rest in re.findall(r"\((\S+) \(T0 (\d+)\) \(T1 (\d+).*TC (\d+)", saif)
+    }
+    cycles = duration // 10_000
+    assert nets["clk"] == [duration // 2, duration // 2, 2 * cycles]
+    assert 0.3 * cycles < nets[r"q\[7\]"][2] < 0.7 * cycles
+    assert all(low + high == duration for low, high, _ in nets.values())
+
+
+def test_genuine_reports_become_a_row(project, measure, accumulator, calls, reference):
+    for name, genuine in {
+        "timing": "2025.2_artix7_timing_met",
+        "utilization": "2025.2_artix7_utilization",
+        "power": "2025.2_artix7_power",
+        "route": "2020.2_artix7_route_status",
+    }.items():
+        project.write(f"reports/{name}.rpt", reference(f"reports/vivado/{genuine}.rpt").read_bytes())
+    project.env["STAND_IN_REPORTS"] = str(project.folder / "reports")
+    (row,) = measure(accumulator("vivado-xc7z020", simulated=False))
+    assert figures(row, "period_ns", "hold_slack_ns", "logic_levels", "route_pct") == [9.752, 0.061, 9, 76.682]
+    assert figures(row, "luts", "slices", "brams", "dynamic_mw", "leakage_mw") == [21570, 6333, 32, 448, 100]
+    assert (row["activity"], calls("read_saif")) == ("estimated", [])
+    assert "used hard blocks although they are off" in row["note"]
+    assert "includes the measuring wrapper" in row["note"]
+
+
+def test_every_strategy_is_accepted_and_minerva_finds_the_best(project, measure, accumulator, calls):
+    strategies = [strategy.name for strategy in all_built_in()[-1].strategies]
+    target = f"{{name: vivado-xcvu095, strategies: [{', '.join(strategies)}]}}"
+    (row,) = measure(accumulator(target, "{search: minerva, minerva: {range: [240 MHz, 300 MHz], n: 4, r: 4}}"))
+    assert (row["strategy"], float(row["period_ns"])) == ("Performance_ExtraTimingOpt", 3.6)
+    trials = project.table("out/trials.csv")
+    assert {trial["strategy"] for trial in trials} == set(strategies)
+    assert {trial["status"] for trial in trials} == {"met", "missed"}
+
+
+def test_options_reach_the_script_and_threads_stay_within_jobs(project, measure, accumulator, calls):
+    target = "{name: vivado-xc7vx485t, hard_blocks: true, threads: 8, clock_buffer: BUFGCTRL_X0Y2}"
+    measure(accumulator(target, "{frequency: 300 MHz}"), jobs=3)
+    assert calls("set_param") == ["set_param general.maxThreads 3", "set_param general.maxThreads 1"]
+    assert calls("create_clock") == ["create_clock -name clk -period 3.333 clk"]
+    assert calls("set_property") == ["set_property HD.CLK_SRC BUFGCTRL_X0Y2 clk"]
+    assert "-max_dsp" not in calls("synth_design")[-1]
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "words"),
+    [("full", "does-not-fit", "over-utilized"), ("write_checkpoint", "error", "did not write routed.dcp")],
+)
+def test_a_run_that_stops_has_no_figures(project, measure, accumulator, calls, fault, status, words):
+    project.env["STAND_IN_FAULT"] = fault
+    (row,) = measure(accumulator("vivado-xc7s50"))
+    assert (row["status"], row["area"], row["fmax_mhz"]) == (status, "", "")
+    assert words in row["note"]
+
+
+def test_routing_errors_fail_the_row(project, measure, accumulator, calls):
+    counts = {"logical nets": 9, "routable nets": 8, "fully routed nets": 6, "nets with routing errors": 2}
+    project.write("reports/route.rpt", "".join(f"# of {name}.... : {count} :\n" for name, count in counts.items()))
+    project.env["STAND_IN_REPORTS"] = str(project.folder / "reports")
+    (row,) = measure(accumulator("vivado-xc7s50"))
+    assert (row["status"], row["note"]) == ("unroutable", "6 of 8 nets are routed, 2 with errors")
+
+
+@pytest.mark.parametrize(
+    ("part", "fault", "words"),
+    [("xc7z020clg484-1", "licence", "has no licence for xc7z020clg484-1"), ("xc9z999", "", "has no part xc9z999")],
+)
+def test_a_missing_licence_or_part_is_said_once_before_any_work(project, accumulator, calls, part, fault, words):
+    project.env["STAND_IN_FAULT"] = fault
+    project.write("dse.yaml", accumulator(f"{{name: mine, flow: vivado, part: {part}}}", "{frequency: [1 MHz, 2 MHz]}"))
+    run = project.dse("sweep", "--out", "out", status=1)
+    assert words in run.stderr.splitlines()[0]
+    assert "0 new tool runs" in run.stdout
+    assert (len(calls("get_parts")), calls("opt_design")) == (1, [])
+    assert {row["status"] for row in project.table()} == {"unavailable"}
+
+
+def test_a_part_cannot_hold_tcl(project, accumulator):
+    project.write("dse.yaml", accumulator("{name: vivado-xc7s50, part: 'x[exit]'}"))
+    assert "dse.yaml:2: targets[0].part" in project.dse("sweep", status=2).stderr
