@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from dse.cli import options
+from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json, print_notes
 from dse.config import load_study
 from dse.model.row import Row
@@ -20,7 +21,7 @@ def command(config: Path | None, designs: tuple[str, ...], jobs: int | None, as_
         study = options.selection(None, designs, ("*",), "verify")
     else:
         study = load_study(config or Path("dse.yaml"), designs)
-    rows = verify(study, jobs)
+    rows = verify(study, jobs, TerminalProgress())
     if as_json:
         print_json({"rows": [row.to_json() for row in rows]})
     else:

@@ -32,7 +32,7 @@ class _Reader:
         listed = axes(group, self.templates, self.seconds, self.farads)
         return {
             "axes": [["slew" if variable in _SLEWS else "load", points] for variable, points in listed],
-            "joules": [value * self.seconds for value in group.numbers("values")],
+            "values": [value * self.seconds for value in group.numbers("values")],
         }
 
     def patches(self, groups: list[Group]) -> list[Any]:

@@ -65,7 +65,7 @@ class _Reader:
         listed = axes(group, self.templates, self.seconds, self.farads)
         return {
             "axes": [["slew" if "transition" in variable else "load", points] for variable, points in listed],
-            "joules": [value * self.farads * self.volts**2 for value in group.numbers("values")],
+            "values": [value * self.farads * self.volts**2 for value in group.numbers("values")],
         }
 
     def pin(self, cell: Group, pin: Group) -> dict[str, Any]:

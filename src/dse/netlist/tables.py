@@ -10,7 +10,7 @@ Floats = NDArray[np.float64]
 
 def lookup(table: dict[str, Any], slew: Floats, load: Floats) -> Floats:
     """Multilinear interpolation, extended in a straight line beyond the table's ends."""
-    values = np.reshape(table["joules"], [len(points) for _, points in table["axes"]])
+    values = np.reshape(table["values"], [len(points) for _, points in table["axes"]])
     result = np.broadcast_to(values, (len(slew), *values.shape))
     rows = np.arange(len(slew))
     for kind, listed in table["axes"]:

@@ -4,11 +4,16 @@ import json
 from dataclasses import dataclass
 
 from dse.engine.plan import Blob, Failure, Files, Plan, Steps
+from dse.model.row import Row
 from dse.model.status import Status
+from dse.model.target import Target
 from dse.netlist.cell_library import Library
 from dse.sim.proof import MISMATCH, TRACE, Proof
 from dse.sources.elaboration import Circuit
 from dse.sources.templating import script
+
+STA_OUTPUTS = ("pins.txt",)
+"""What `scripts/pins.tcl.j2` writes."""
 
 
 @dataclass(frozen=True)
@@ -22,21 +27,37 @@ class SignOff:
     activity_coverage: float | None = None
     notes: tuple[str, ...] = ()
 
+    def power_at(self, mhz: float) -> Row:
+        """The columns that state power, at that clock."""
+        leakage_mw = None if self.leakage_watts is None else 1e3 * self.leakage_watts
+        if self.joules_per_cycle is None:
+            return Row(leakage_mw=leakage_mw)
+        dynamic_mw = 1e9 * self.joules_per_cycle * mhz
+        return Row(
+            power_mw=None if leakage_mw is None else dynamic_mw + leakage_mw,
+            dynamic_mw=dynamic_mw,
+            leakage_mw=leakage_mw,
+            power_clock_mhz=mhz,
+            activity=self.activity,
+            activity_coverage=self.activity_coverage,
+        )
 
-def simulate_netlist(library: Library, circuit: Circuit, proof: Proof, netlist: Blob, pins: Blob) -> Steps[SignOff]:
-    """`netlist` is Verilog with the flat module `dse_dut`. `pins` is what `scripts/pins.tcl.j2` writes."""
-    files: Files = {
+
+def simulate_netlist(
+    library: Library, circuit: Circuit, proof: Proof, files: dict[str, Blob], target: Target
+) -> Steps[SignOff]:
+    """`files` holds STA_OUTPUTS and `netlist.v`, which is Verilog with the flat module `dse_dut`."""
+    inputs: Files = {
         **library.files,
         **({TRACE: proof.trace} if proof.trace else {}),
-        "netlist.v": netlist,
-        "pins.txt": pins,
+        **files,
         "cells.json": library.cells,
         "job.json": circuit.job(),
         "gates.ys": script("netlist/scripts/netlist.ys", libraries=list(library.files)),
     }
     commands = (("yosys", "-s", "gates.ys"), ("dse.power.activity",), ("dse.power.energy",))
     try:
-        outcome = yield Plan("netlist simulation", files, commands, ("check.json", "power.json"), MISMATCH)
+        outcome = yield Plan("netlist simulation", inputs, commands, ("check.json", "power.json"), MISMATCH)
     except Failure as failure:
         if failure.status == Status.VERIFY_FAILED and circuit.initial_values:
             raise Failure(

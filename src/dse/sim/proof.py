@@ -9,7 +9,8 @@ from dse.errors import suggestion
 from dse.model.design import Design, Model, Testbench
 from dse.model.row import Row
 from dse.model.status import Status
-from dse.sources.elaboration import DEFINES, FROM_VHDL, VHDL_SUFFIXES, Circuit, defines_file
+from dse.sources.elaboration import Circuit
+from dse.sources.reading import DEFINES, FROM_VHDL, VHDL_SUFFIXES, defines_file
 from dse.sources.scanning import without_comments
 from dse.sources.templating import script
 
@@ -27,6 +28,10 @@ class Proof:
     figures: Row = field(default_factory=Row)
     """Counted in simulation."""
     notes: tuple[str, ...] = ()
+    checked: bool = False
+    """Whether the design passed a check of its results."""
+    notices: tuple[str, ...] = ()
+    """What a sweep says once, however many designs it holds for."""
 
 
 def prove(design: Design, circuit: Circuit) -> Steps[Proof]:
@@ -50,7 +55,9 @@ def prove(design: Design, circuit: Circuit) -> Steps[Proof]:
             notes.append(f"only the test bench's first {limit:,} cycles are replayed (`max_cycles`)")
     else:
         return Proof()
-    return Proof(outcome.files[TRACE], Row.from_json(json.loads(outcome.text("figures.json"))), tuple(notes))
+    return Proof(
+        outcome.files[TRACE], Row.from_json(json.loads(outcome.text("figures.json"))), tuple(notes), checked=True
+    )
 
 
 def _can_fail(bench: Testbench) -> bool:

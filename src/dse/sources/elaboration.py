@@ -5,20 +5,16 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from dse.engine.plan import INTO, LOG, Blob, Failure, Outcome, Plan, Steps
+from dse.engine.plan import LOG, Blob, Failure, Outcome, Plan, Steps
 from dse.errors import suggestion
-from dse.model.design import Design, Sources, Value
+from dse.model.design import Design
 from dse.model.status import Status
-from dse.sources import literals, parameters
+from dse.sources import parameters
+from dse.sources.reading import FROM_VHDL, explain, read_hdl
 from dse.sources.templating import script
-
-VHDL_SUFFIXES = (".vhd", ".vhdl")
-FROM_VHDL = "hdl/from_vhdl.v"
-DEFINES = "hdl/dse_defines.v"
 
 _RESET_NAME = re.compile(r"(?:^|_)(?:[ans]{0,2}|[hi]|sys|p(?=resetn))(?:rst|reset)[nb]?(?:_|$)", re.IGNORECASE)
 _LOW_NAME = re.compile(r"(?:^|_)n_?a?(?:rst|reset)|(?:rst|reset)(?:_?[nb]|_l|_ni|_\w+_ni?)(?:_i|_in)?$", re.IGNORECASE)
-_SYSTEMVERILOG = re.compile(rb"\balways_(?:ff|comb)\b|\b(?:input|output)\s+logic\b|\btypedef\b")
 
 
 @dataclass(frozen=True)
@@ -58,68 +54,24 @@ class Circuit:
         return json.dumps({"clock": self.clock, **resets, **settings})
 
 
-def defines_file(defines: dict[str, Value]) -> str:
-    """`true` defines a name and `false` leaves it undefined, as `ifdef expects."""
-    texts = {name: value if isinstance(value, str) else literals.verilog(value) for name, value in defines.items()}
-    return "".join(f"`define {name} {text}\n" for name, text in texts.items() if defines[name] is not False)
-
-
 def _plan(design: Design) -> Plan:
-    vhdl = [unit for unit in design.sources.units if unit.endswith(VHDL_SUFFIXES)]
-    units = [unit for unit in design.sources.units if unit not in vhdl]
-    commands: list[tuple[str, ...]] = []
-    values = design.parameters
-    if vhdl:
-        generics = [f"-g{name}={literals.vhdl(value)}" for name, value in values.items()]
-        options = ("--synth", "--std=08", "-fsynopsys", "-frelaxed", "--no-formal", *generics)
-        for form in ("verilog", "raw-vhdl", "raw"):
-            commands.append(("ghdl", *options, f"--out={form}", *vhdl, "-e", design.top, INTO, f"ghdl.{form}"))
-        commands.append(("dse.sources.patch_ghdl_output", design.top, FROM_VHDL, literals.KEYWORDS))
-        units, values = [FROM_VHDL, *units], {}
-    constants = {name: literals.verilog(value) for name, value in values.items()}
-    slang = any(unit.endswith(".sv") for unit in units)
-    # slang does not report what a parameter became, so the shim asks. Yosys's own reader tells the survey.
-    checked = [name for name, value in values.items() if slang and literals.number(value) is not None]
-    files: dict[str, str | bytes] = {
-        **design.sources.files,
-        DEFINES: defines_file(design.defines),
-        "hdl/dse_shim.v": script("sources/scripts/shim.v", top=design.top, constants=constants, checked=checked),
-        "slang.f": "".join(f'-G "{name}={_escaped(constant)}"\n' for name, constant in constants.items()),
-        "read.ys": script("sources/scripts/read.ys", top=design.top, units=[DEFINES, *units], slang=slang),
-        "elaborate.ys": script("sources/scripts/elaborate.ys"),
-    }
-    commands += [
-        ("yosys", "-s", "read.ys"),
+    reading = read_hdl(design)
+    files = reading.files | {"elaborate.ys": script("sources/scripts/elaborate.ys")}
+    commands = (
+        *reading.commands,
         ("dse.sources.anonymise", "named.il", "anonymous.il"),
         ("yosys", "-s", "elaborate.ys"),
         ("dse.sources.survey", "survey_input.json", "survey.json"),
-    ]
-    outputs = ("design.il", "survey.json", "check.txt", "tables.txt", *([FROM_VHDL] if vhdl else []))
-    return Plan("elaboration", files, tuple(commands), outputs)
-
-
-def _escaped(text: str) -> str:
-    return text.replace("\\", "\\\\").replace('"', '\\"')
-
-
-def _misnamed(sources: Sources) -> bool:
-    plain = all(unit.endswith(".v") for unit in sources.units)
-    return plain and any(_SYSTEMVERILOG.search(sources.files[unit]) for unit in sources.units)
+    )
+    outputs = ("design.il", "survey.json", "check.txt", "tables.txt", *reading.outputs)
+    return Plan("elaboration", files, commands, outputs)
 
 
 def _read(design: Design) -> Steps[Outcome]:
-    """Where a tool's message hides a common mistake, the mistake is named."""
     try:
         return (yield _plan(design))
     except Failure as failure:
-        message, sources = failure.message, design.sources
-        if cut := re.search(r"dse: (\w+) is cut short", message):
-            message = parameters.does_not_hold(cut[1], design.parameters[cut[1]])
-        elif re.search(r"defparam|localparam|does not exist in|does not have a parameter", message):
-            message = " ".join(filter(None, [parameters.unknown(design.parameters, sources, design.top), message]))
-        elif "syntax error" in message and _misnamed(sources):
-            message += ". If this is SystemVerilog, name a source .sv"
-        raise Failure(failure.status, message) from failure
+        raise Failure(failure.status, explain(design, failure.message)) from failure
 
 
 def _loop(outcome: Outcome) -> Steps[str | None]:

@@ -107,7 +107,7 @@ def what_ran(attempt: Attempt) -> Row:
 def measured(target: Target, prepared: Prepared, attempt: Attempt, mhz: float | None = None) -> Row:
     """The attempt's figures, with its timing judged at `mhz`, which is by default the clock that it was given."""
     mhz = mhz or attempt.trial.mhz
-    row = what_ran(attempt) | Row(requested_mhz=mhz, verified="rtl" if prepared.proof.trace else "no")
+    row = what_ran(attempt) | Row(requested_mhz=mhz, verified="rtl" if prepared.proof.checked else "no")
     result = attempt.result
     if isinstance(result, Failure):
         return row | Row(status=result.status, note=result.message)
@@ -127,22 +127,10 @@ def measured(target: Target, prepared: Prepared, attempt: Attempt, mhz: float | 
 
 def signed_off(row: Row, sign_off: SignOff, power_clock_mhz: float) -> Row:
     """The row with the netlist's verification, and with its power at that clock."""
-    row = row.with_notes(*sign_off.notes)
-    if sign_off.netlist_verified:
-        row = replace(row, verified="netlist")
-    leakage_mw = None if sign_off.leakage_watts is None else 1e3 * sign_off.leakage_watts
-    if sign_off.joules_per_cycle is None:
-        return replace(row, leakage_mw=leakage_mw)
-    dynamic_mw = 1e9 * sign_off.joules_per_cycle * power_clock_mhz
-    return replace(
-        row,
-        power_mw=None if leakage_mw is None else dynamic_mw + leakage_mw,
-        dynamic_mw=dynamic_mw,
-        leakage_mw=leakage_mw,
-        power_clock_mhz=power_clock_mhz,
-        activity=sign_off.activity,
-        activity_coverage=sign_off.activity_coverage,
-    )
+    row = row.with_notes(*sign_off.notes) | sign_off.power_at(power_clock_mhz)
+    if sign_off.netlist_verified and row.verified == "rtl":
+        return replace(row, verified="netlist")
+    return row
 
 
 def search_spread(winner: Attempt, attempts: Sequence[Attempt], default_strategy: str) -> Row:

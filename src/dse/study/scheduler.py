@@ -60,6 +60,7 @@ class Scheduler:
         self.observer = observer
         self._room_for_trials = asyncio.Semaphore(_TRIALS_AT_ONCE)
         self._room_for_designs = asyncio.Semaphore(engine.slots + _SPARE_DESIGNS)
+        self._noticed: set[str] = set()
         self._work_done = 0.0
         self._work_left = 0.0
 
@@ -114,6 +115,10 @@ class Scheduler:
                 proof = await self.engine.drive(prove(design.load(), elaborated.circuit), priority, elaborated.account)
         except Failure as failure:
             return _without_traceback(failure)
+        for notice in proof.notices:
+            if notice not in self._noticed:
+                self._noticed.add(notice)
+                self.observer.notice(notice)
         return Prepared(design, elaborated.circuit, proof, elaborated.account)
 
     async def _run_task(self, task: Task, proofs: dict[str, asyncio.Task[Prepared | Failure]]) -> None:

@@ -31,6 +31,7 @@ class ShelvedDesign:
     swept: Mapping[str, Value]
     bits: float | None
     cycles: float | None
+    has_stimulus: bool
     digest: str
     tools: tuple[str, ...]
     load: Callable[[], Design]
@@ -72,6 +73,7 @@ class Shelf:
             swept=design.swept,
             bits=design.bits,
             cycles=design.cycles,
+            has_stimulus=bool(design.model or design.testbench),
             digest=design.digest,
             tools=tuple(tools_needed(design)),
             load=partial(self._load, self._write(pickled.getvalue())),

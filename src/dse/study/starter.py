@@ -12,8 +12,9 @@ from dse.engine.event_loop import run_to_end
 from dse.engine.plan import Failure
 from dse.errors import InputError, suggestion
 from dse.model.design import Design
-from dse.sources.elaboration import VHDL_SUFFIXES, find_reset, survey
+from dse.sources.elaboration import find_reset, survey
 from dse.sources.file_lists import HEADERS, LANGUAGES, FileSet, find
+from dse.sources.reading import VHDL_SUFFIXES
 from dse.sources.scanning import Module, modules
 from dse.sources.staging import Stager
 

@@ -5,14 +5,15 @@ from dse.engine.plan import Failure
 from dse.model.row import Row
 from dse.model.study import Study
 from dse.study import rows
+from dse.study.observer import Observer
 from dse.study.rows import Prepared
 from dse.study.scheduler import Scheduler
 from dse.study.session import Resources, open_session
 
 
-def verify(study: Study, jobs: int | None = None) -> list[Row]:
+def verify(study: Study, jobs: int | None = None, observer: Observer | None = None) -> list[Row]:
     """For each design: `verified` and the counted cycles, or the `status` of its failure."""
-    with open_session(study, Resources(jobs)) as session:
+    with open_session(study, Resources(jobs), observer) as session:
         scheduler = Scheduler(session.engine, session.observer)
         outcomes = run_to_end(together(map(scheduler.prepare, session.designs)))
     return [Row(design=design.name) | _row(outcome) for design, outcome in zip(session.designs, outcomes, strict=True)]
@@ -21,7 +22,8 @@ def verify(study: Study, jobs: int | None = None) -> list[Row]:
 def _row(prepared: Prepared | Failure) -> Row:
     if isinstance(prepared, Failure):
         return rows.failed(prepared)
-    if not prepared.proof.trace:
-        return Row(verified="no").with_notes("it has no model or test bench", *prepared.circuit.notes)
-    row = Row(verified="rtl").with_notes(*prepared.circuit.notes, *prepared.proof.notes)
+    row = Row(verified="rtl" if prepared.proof.checked else "no")
+    if not prepared.design.has_stimulus:
+        row = row.with_notes("it has no model or test bench")
+    row = row.with_notes(*prepared.circuit.notes, *prepared.proof.notes)
     return rows.finished(row | prepared.proof.figures)

@@ -16,7 +16,7 @@ from dse.model.row import Row
 from dse.model.status import Status
 from dse.model.target import Target, Trial
 from dse.netlist.cell_library import Library, read_library
-from dse.power.sign_off import SignOff, simulate_netlist
+from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist
 from dse.sim.proof import Proof
 from dse.sources.elaboration import Circuit
 
@@ -90,14 +90,13 @@ class Orfs(Flow[Options, StrategySettings]):
         variables["ABC_CLOCK_PERIOD_IN_PS"] = str(period_ps)
         if trial.seed != 1:
             variables |= dict.fromkeys(_SEEDS, str(trial.seed))
-        outputs = (*self._metrics_files, self._netlist_file, "measured.json", "pins.txt")
+        outputs = (*self._metrics_files, self._netlist_file, "measured.json", *STA_OUTPUTS)
         run = yield self._make("ORFS", variables, files, ("route", "do-finish"), outputs, self.options.threads)
         return self._read_layout(run, library, period_ps)
 
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         assert isinstance(implementation, Layout)
-        files = implementation.files
-        return simulate_netlist(implementation.library, circuit, proof, files["netlist.v"], files["pins.txt"])
+        return simulate_netlist(implementation.library, circuit, proof, implementation.files, self.target)
 
     def _read_layout(self, run: Outcome, library: Library, period_ps: int) -> Layout:
         metrics = parse_metrics(*map(run.text, self._metrics_files), time_unit_ns=library.summary.time_unit_ns)
@@ -113,7 +112,7 @@ class Orfs(Flow[Options, StrategySettings]):
             notes.append(f"{metrics.antenna_nets} nets break antenna rules")
         if "dse: core enlarged" in run.text(LOG):
             notes.append("the core is enlarged for the power grid or the pins, so tap cells and wires weigh more")
-        kept = {"netlist.v": run.files[self._netlist_file], "pins.txt": run.files["pins.txt"]}
+        kept = {"netlist.v": run.files[self._netlist_file]} | {name: run.files[name] for name in STA_OUTPUTS}
         return Layout(figures, kept, tuple(notes), library=library)
 
     def _make(

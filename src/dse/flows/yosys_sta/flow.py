@@ -17,7 +17,7 @@ from dse.model.status import Status
 from dse.model.target import Target, Trial
 from dse.netlist.cell_library import Library, read_library
 from dse.netlist.edits import buffer_controls, repair_timing
-from dse.power.sign_off import SignOff, simulate_netlist
+from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist
 from dse.sim.proof import Proof
 from dse.sources.elaboration import Circuit
 
@@ -81,8 +81,9 @@ class YosysSta(Flow[Options, Recipe]):
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         library = yield from self.library()
         netlist = implementation.files["netlist.v"]
-        pins = yield self._opensta("pins", library, circuit, netlist, ("pins.txt",))
-        return (yield from simulate_netlist(library, circuit, proof, netlist, pins.files["pins.txt"]))
+        pins = yield self._opensta("pins", library, circuit, netlist, STA_OUTPUTS)
+        files = implementation.files | {name: pins.files[name] for name in STA_OUTPUTS}
+        return (yield from simulate_netlist(library, circuit, proof, files, self.target))
 
     def _synthesise(self, library: Library, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         """Take the lean mapping, relaxed as far as the clock allows. Where that misses the clock, map for speed."""

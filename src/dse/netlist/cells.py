@@ -1,0 +1,70 @@
+"""The cells of a Liberty library, with their functions and power tables in SI units."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Edge = Literal["rise", "fall"]
+
+
+@dataclass(frozen=True)
+class Table:
+    axes: list[tuple[Literal["slew", "load"], list[float]]]
+    """What each axis is over, and its points in seconds or farads."""
+    values: list[float]
+    """Joules or seconds, with the last axis running fastest."""
+
+
+@dataclass(frozen=True)
+class InternalPower:
+    related: str
+    """The input whose change causes it. Empty for the pin's own."""
+    rail: str | None
+    when: str | None
+    tables: dict[Edge, Table]
+
+
+@dataclass(frozen=True)
+class CellPin:
+    direction: str | None
+    function: str | None = None
+    three_state: bool = False
+    farads: float = 0
+    volts: float | None = None
+    inverts: list[str] = field(default_factory=list)
+    """The inputs whose rise makes this output fall."""
+    energy: list[InternalPower] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class FlipFlop:
+    """Liberty's `ff` group. Everything but `state` is a function of the cell's pins."""
+
+    state: list[str]
+    """The names that output functions use for the stored value, and for its inverse."""
+    clocked_on: str
+    next_state: str
+    clear: str | None = None
+    preset: str | None = None
+
+
+@dataclass(frozen=True)
+class LeakageState:
+    when: str | None
+    watts: float
+
+
+@dataclass(frozen=True)
+class Cell:
+    pins: dict[str, CellPin]
+    ff: FlipFlop | None = None
+    area: float | None = None
+    dont_use: bool = False
+    leakage_watts: float | None = None
+    leakage_states: list[LeakageState] = field(default_factory=list)
+
+    def pins_named(self, direction: str) -> list[str]:
+        return [name for name, pin in self.pins.items() if pin.direction == direction]
+
+
+Cells = dict[str, Cell]
+"""By name. This is what `cells.json` holds."""
