@@ -142,7 +142,7 @@ def test_current_opensta_gives_the_same_row(project, reference, library):
 
 
 def test_table_lookup_interpolates_and_extrapolates():
-    table = {"axes": [["load", [1, 3]], ["slew", [10, 20]]], "joules": [1, 2, 5, 6]}
+    table = {"axes": [["load", [1, 3]], ["slew", [10, 20]]], "values": [1, 2, 5, 6]}
     found = power.lookup(table, slew=np.array([10, 15, 30, 0]), load=np.array([1, 2, 3, 1]))
     assert list(found) == [1, 3.5, 7, 0]
 

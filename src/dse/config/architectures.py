@@ -248,6 +248,8 @@ class DesignMaker:
             swept=swept,
             model=model,
             testbench=testbench,
+            keep=tuple(keys.keep),
+            workloads=keys.workloads,
             **figures,
         )
 

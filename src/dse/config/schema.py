@@ -221,6 +221,10 @@ class Architecture(Section):
     """Cycles per operation, where simulation does not count them."""
     model: Model | None = None
     testbench: Testbench | None = None
+    keep: Paths = []
+    """Names or globs of the modules that nothing is optimised into or out of."""
+    workloads: dict[Label, dict[Name, Scalar]] = {}
+    """By name, values for the bench or the driver. Each gives a row, from one synthesis."""
 
 
 class Minerva(Section):
@@ -309,6 +313,10 @@ class Config(Section):
     constraints: Constraints | None = None
     power_clock: Clock | None = None
     """The clock at which every row's power is given."""
+    power: Literal["timed", "zero-delay"] = "timed"
+    """Whether ASIC power is simulated with gate delays, and so with glitches."""
+    reference: Label | None = None
+    """The design that every analysis and report of this study takes as its yardstick."""
     timeout: Seconds = 3600
     """For each run of a tool."""
     cluster: ClusterSettings | None = None

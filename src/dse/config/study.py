@@ -118,6 +118,7 @@ def _study(source: Document, designs: Sequence[str], targets: Sequence[str], any
         targets=tuple(chosen_targets),
         timeout_s=config.timeout,
         partial=bool(designs or targets),
+        reference=config.reference,
         # The designs that a selection leaves out may be the ones that use a name.
         final_checks=() if designs else tuple(maker.check_names for maker in makers),
     )

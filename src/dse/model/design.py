@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from dse.digests import digest
+from dse.digests import ONLY_IF_SET, digest
 
 Value = bool | int | float | str
 Level = Literal["high", "low"]
@@ -79,6 +79,10 @@ class Design:
     cycles: float | None = None
     model: Model | None = None
     testbench: Testbench | None = None
+    keep: tuple[str, ...] = field(default=(), metadata=ONLY_IF_SET)
+    """Names or globs of the modules that nothing is optimised into or out of."""
+    workloads: dict[str, dict[str, Value]] = field(default_factory=dict, metadata=ONLY_IF_SET)
+    """By name, the values that the bench or the driver gets."""
 
     @cached_property
     def digest(self) -> str:

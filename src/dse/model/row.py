@@ -11,6 +11,7 @@ PARAMETER_PREFIX = "param_"
 
 Cell = str | int | float | None
 RowKey = tuple[str, ...]
+PowerMethod = Literal["timed", "zero-delay", "tool"]
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,12 @@ class Row:
     seed_spread_pct: Annotated[float | None, Heading("Spread over seeds", "%")] = None
     note: Annotated[str | None, Heading("Note")] = None
     repairs: Annotated[int | None, Heading("Rounds of timing repair")] = None
+    cross_checked: Annotated[str | None, Heading("Cross-checked by")] = None
+    power_method: Annotated[PowerMethod | None, Heading("Power method")] = None
+    glitch_mw: Annotated[float | None, Heading("Glitch power", "mW", "lower")] = None
+    clock_mw: Annotated[float | None, Heading("Clock power", "mW", "lower")] = None
+    workload: Annotated[str | None, Heading("Workload")] = None
+    explored: Annotated[int | None, Heading("Explored")] = None
 
     parameters: Mapping[str, Value] = field(default_factory=dict)
     """The swept values. Each is a column, under its name with `param_` in front."""

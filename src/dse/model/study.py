@@ -15,6 +15,8 @@ class Study:
     timeout_s: float = 3600
     partial: bool = False
     """True for a selection from a config: the other rows of its table are then left as they are."""
+    reference: str | None = None
+    """The design that analyses of this study take as their yardstick."""
     final_checks: tuple[Callable[[], None], ...] = ()
     """Checks of the config that can be made only once every design has been rendered."""
 

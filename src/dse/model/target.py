@@ -1,9 +1,11 @@
 """A target, what is asked of it, and one run on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, SerializeAsAny
+
+from dse.digests import ONLY_IF_SET
 
 Algorithm = Literal["adaptive", "minerva", "binary"]
 Objective = Literal["throughput", "throughput-per-area"]
@@ -52,6 +54,8 @@ class Constraints:
     search: Search = Search()
     design_points: tuple[DesignPoint, ...] = ()
     power_clock_mhz: float | None = None
+    zero_delay_power: bool = field(default=False, metadata=ONLY_IF_SET)
+    """Whether power is simulated without gate delays, and so without glitches."""
 
 
 @dataclass(frozen=True)
