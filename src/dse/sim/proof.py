@@ -34,7 +34,7 @@ class Proof:
     """What a sweep says once, however many designs it holds for."""
 
 
-def prove(design: Design, circuit: Circuit) -> Steps[Proof]:
+def prove(design: Design, circuit: Circuit, workload: str | None = None) -> Steps[Proof]:
     """Raises Failure with the status `verify-failed` for a wrong design."""
     notes = []
     if design.model:

@@ -10,17 +10,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from dse.netlist.cells import Cell, CellPin, FlipFlop
 from dse.netlist.logic import Function, X, parse
+from dse.sources.yosys_json import Bit, Direction, Instance, Module
 
 Bits = NDArray[np.uint8]
-Net = int | str
+Net = Bit
+_Gate = tuple[Function, list[Net]]
+"""A function, and the net on each of its inputs."""
+
+_CONSTANTS: list[Net] = ["0", "1", "x"]
+_UNDRIVEN = _CONSTANTS.index("x")
+_YOSYS_REGISTER = "$_DFF_P_"
 
 
-def _gate(function: str) -> dict[str, Any]:
-    return {"pins": {"Y": {"direction": "output", "function": function}}, "ff": None}
+def _gate(function: str) -> Cell:
+    return Cell({"Y": CellPin("output", function)})
 
 
 YOSYS_GATES = {
@@ -31,10 +40,7 @@ YOSYS_GATES = {
     "$_XOR_": _gate("A ^ B"),
     "$_XNOR_": _gate("!(A ^ B)"),
     "$_MUX_": _gate("A & !S | B & S"),
-    "$_DFF_P_": {
-        "pins": {"Q": {"direction": "output", "function": "IQ"}},
-        "ff": {"state": ["IQ", "IQN"], "clocked_on": "C", "next_state": "D"},
-    },
+    _YOSYS_REGISTER: Cell({"Q": CellPin("output", "IQ")}, FlipFlop(["IQ", "IQN"], "C", "D")),
 }
 
 
@@ -58,22 +64,31 @@ class _Level:
 class Simulator:
     """Ports are laid end to end in order of name, least significant bit first. The clock has no place there."""
 
-    def __init__(self, module: dict[str, Any], cells: Mapping[str, Any], clock: str | None) -> None:
-        self._gates: dict[Net, tuple[Function, list[Net]]] = {}
+    def __init__(self, module: Module | dict[str, Any], cells: Mapping[str, Cell], clock: str | None) -> None:
+        if isinstance(module, dict):  # until power/ reads typed records
+            module = msgspec.convert(module, Module)
+            if cells is not YOSYS_GATES:
+                old: Any = cells
+                pins = {k: {n: CellPin(p["direction"], p["function"]) for n, p in old[k]["pins"].items()} for k in old}
+                cells = {k: Cell(pins[k], old[k]["ff"] and msgspec.convert(old[k]["ff"], FlipFlop)) for k in old}
+        self._gates: dict[Net, _Gate] = {}
         self._registers: dict[Net, Net] = {}
-        self._clock_pins: list[tuple[Function, list[Net]]] = []
-        for name, instance in module["cells"].items():
-            if instance["type"] not in cells:
-                raise CannotSimulate(f"no model for the cell type {instance['type']}")
-            self._add(name, instance, cells[instance["type"]])
+        self._clock_pins: list[_Gate] = []
+        for name, instance in module.cells.items():
+            if instance.type not in cells:
+                raise CannotSimulate(f"no model for the cell type {instance.type}")
+            self._add(name, instance, cells[instance.type])
 
-        self.inputs, input_nets = _lay_out(module, "input", clock)
-        self.outputs, output_nets = _lay_out(module, "output", clock)
-        clock_nets = module["ports"][clock]["bits"] if clock else []
-        sources = ["0", "1", "x", *clock_nets, *input_nets, *self._registers]
+        self.inputs, input_nets = lay_out(module, "input", clock)
+        self.outputs, output_nets = lay_out(module, "output", clock)
+        self.input_width = len(input_nets)
+        self.output_width = len(output_nets)
+        clock_nets = module.ports[clock].bits if clock else []
+        sources = [*_CONSTANTS, *clock_nets, *input_nets, *self._registers]
         self.index: dict[Net, int] = {net: position for position, net in enumerate(sources)}
         """Where `values` holds each net that has a driver."""
-        self._input_slice = slice(3 + len(clock_nets), 3 + len(clock_nets) + len(input_nets))
+        first_input = len(_CONSTANTS) + len(clock_nets)
+        self._input_slice = slice(first_input, first_input + len(input_nets))
         self._state_slice = slice(self._input_slice.stop, len(sources))
         self._levels = self._levelise()
         self._output_index = self._positions(output_nets)
@@ -83,10 +98,7 @@ class Simulator:
         self.values[:2] = 0, 1
         self.clock_tree = self._find_clock_tree(clock_nets)
         """True for the nets that carry the clock."""
-        for net in module["netnames"].values():
-            for bit, value in zip(net["bits"], reversed(net["attributes"].get("init", "")), strict=False):
-                if value in "01" and bit in self._registers:
-                    self.values[self.index[bit]] = int(value)
+        self._load_initial_values(module)
 
     @property
     def state(self) -> Bits:
@@ -110,80 +122,64 @@ class Simulator:
     def tick(self) -> None:
         self.values[self._state_slice] = self.values.take(self._next_index)
 
-    def _add(self, name: str, instance: dict[str, Any], cell: Mapping[str, Any]) -> None:
-        nets: dict[str, Net] = {pin: bits[0] for pin, bits in instance["connections"].items() if bits}
+    def _load_initial_values(self, module: Module) -> None:
+        for net in module.netnames.values():
+            for bit, value in zip(net.bits, reversed(net.attributes.get("init", "")), strict=False):
+                if value in "01" and bit in self._registers:
+                    self.values[self.index[bit]] = int(value)
 
-        def bind(expression: str) -> tuple[Function, list[Net]]:
-            function = parse(expression)
-            if missing := [pin for pin in function.inputs if pin not in nets]:
-                raise CannotSimulate(f"cannot simulate {name} ({instance['type']}): nothing drives {missing[0]}")
-            return function, [nets[pin] for pin in function.inputs]
-
-        if (ff := cell["ff"]) and instance["type"] == "$_DFF_P_":
+    def _add(self, name: str, instance: Instance, cell: Cell) -> None:
+        """Add the gates and the register that stand for one instance."""
+        nets = {pin: bits[0] for pin, bits in instance.connections.items() if bits}
+        if instance.type == _YOSYS_REGISTER:
             self._registers[nets["Q"]] = nets["D"]
             return
-        if ff:
 
-            def overridden(value: str) -> str:
-                """An asynchronous set or clear shows at once, and outlasts the clock edge."""
-                return f"!({ff.get('clear', '0')}) & (({ff.get('preset', '0')}) | ({value}))"
+        def bind(expression: str) -> _Gate:
+            function = parse(expression)
+            if missing := [pin for pin in function.inputs if pin not in nets]:
+                raise CannotSimulate(f"cannot simulate {name} ({instance.type}): nothing drives {missing[0]}")
+            return function, [nets[pin] for pin in function.inputs]
 
-            true, inverse = ff["state"]
+        if cell.ff:
+            true, inverse = cell.ff.state
             nets |= {variable: f"{name} {variable}" for variable in (true, inverse, "_stored")}
-            self._gates[nets[true]] = bind(overridden("_stored"))
+            self._gates[nets[true]] = bind(_with_set_and_clear(cell.ff, "_stored"))
             self._gates[nets[inverse]] = bind(f"!{true}")
-            self._gates[f"{name} _next"] = bind(overridden(ff["next_state"]))
+            self._gates[f"{name} _next"] = bind(_with_set_and_clear(cell.ff, cell.ff.next_state))
             self._registers[nets["_stored"]] = f"{name} _next"
-            self._clock_pins.append(bind(ff["clocked_on"]))
-        for pin, about in cell["pins"].items():
-            if about["direction"] == "output" and pin in nets:
-                if not about["function"] or nets[pin] in self._gates:
-                    raise CannotSimulate(
-                        f"{name} ({instance['type']}) has no function, or shares the net that it drives"
-                    )
-                self._gates[nets[pin]] = bind(about["function"])
+            self._clock_pins.append(bind(cell.ff.clocked_on))
+        for pin_name, pin in cell.pins.items():
+            if pin.direction != "output" or pin_name not in nets:
+                continue
+            if not pin.function or nets[pin_name] in self._gates:
+                raise CannotSimulate(f"{name} ({instance.type}) has no function, or shares the net that it drives")
+            self._gates[nets[pin_name]] = bind(pin.function)
 
     def _positions(self, nets: list[Net]) -> NDArray[np.intp]:
-        return np.array([self.index.get(net, 2) for net in nets], np.intp)
+        return np.array([self.index.get(net, _UNDRIVEN) for net in nets], np.intp)
 
     def _levelise(self) -> list[_Level]:
-        readers: dict[Net, list[Net]] = {}
-        waiting = dict.fromkeys(self._gates, 0)
-        for output, (_, inputs) in self._gates.items():
-            for net in inputs:
-                if net in self._gates:
-                    readers.setdefault(net, []).append(output)
-                    waiting[output] += 1
+        """Give each gate's output its place in `values`, and lay all truth tables end to end."""
         offsets: dict[Function, int] = {}
         tables = [np.zeros(0, np.uint8)]
+        for function, _ in self._gates.values():
+            if function not in offsets:
+                offsets[function] = sum(map(len, tables))
+                tables.append(function.three_valued().ravel())
+        self._tables = np.concatenate(tables)
+
         levels = []
-        ready = [net for net, count in waiting.items() if not count]
-        while ready:
-            gates = [self._gates[net] for net in ready]
-            for function, _ in gates:
-                if function not in offsets:
-                    offsets[function] = sum(map(len, tables))
-                    tables.append(function.three_valued().ravel())
+        for outputs in _by_depth(self._gates):
+            gates = [self._gates[net] for net in outputs]
             width = max(1, *(len(inputs) for _, inputs in gates))
             # A narrower gate is padded in front with the constant 0, which leaves its address as it is.
             padded = [net for _, inputs in gates for net in ["0"] * (width - len(inputs)) + inputs]
+            input_positions = self._positions(padded).reshape(-1, width).T.copy()
+            table_offsets = np.array([offsets[function] for function, _ in gates], np.int32)
             first = len(self.index)
-            levels.append(
-                _Level(
-                    self._positions(padded).reshape(-1, width).T.copy(),
-                    np.array([offsets[function] for function, _ in gates], np.int32),
-                    slice(first, first + len(ready)),
-                )
-            )
-            self.index.update(zip(ready, range(first, first + len(ready)), strict=True))
-            done, ready = ready, []
-            for reader in (reader for net in done for reader in readers.get(net, ())):
-                waiting[reader] -= 1
-                if not waiting[reader]:
-                    ready.append(reader)
-        if any(waiting.values()):
-            raise CannotSimulate("the design has a combinational loop")
-        self._tables = np.concatenate(tables)
+            levels.append(_Level(input_positions, table_offsets, slice(first, first + len(outputs))))
+            self.index.update((net, position) for position, net in enumerate(outputs, first))
         return levels
 
     def _find_clock_tree(self, clock_nets: list[Net]) -> NDArray[np.bool_]:
@@ -201,11 +197,42 @@ class Simulator:
         return tree
 
 
-def _lay_out(module: dict[str, Any], direction: str, clock: str | None) -> tuple[dict[str, slice], list[Net]]:
+def lay_out(module: Module, direction: Direction, clock: str | None) -> tuple[dict[str, slice], list[Net]]:
+    """Each port's place in a row of a trace, and the net at each place."""
     places: dict[str, slice] = {}
     nets: list[Net] = []
-    for name, port in sorted(module["ports"].items()):
-        if port["direction"] == direction and name != clock:
-            places[name] = slice(len(nets), len(nets) + len(port["bits"]))
-            nets += port["bits"]
+    for name in sorted(module.ports):
+        port = module.ports[name]
+        if port.direction == direction and name != clock:
+            places[name] = slice(len(nets), len(nets) + len(port.bits))
+            nets += port.bits
     return places, nets
+
+
+def _with_set_and_clear(flip_flop: FlipFlop, value: str) -> str:
+    """The value, unless an asynchronous set or clear overrides it. Those show at once, and outlast the clock edge."""
+    return f"!({flip_flop.clear or '0'}) & (({flip_flop.preset or '0'}) | ({value}))"
+
+
+def _by_depth(gates: Mapping[Net, _Gate]) -> list[list[Net]]:
+    """The gates' outputs in levels, each of which reads only earlier ones."""
+    readers: dict[Net, list[Net]] = {}
+    waiting = dict.fromkeys(gates, 0)
+    for output, (_, inputs) in gates.items():
+        for net in inputs:
+            if net in gates:
+                readers.setdefault(net, []).append(output)
+                waiting[output] += 1
+    levels = []
+    ready = [net for net, count in waiting.items() if not count]
+    while ready:
+        levels.append(ready)
+        ready = []
+        for net in levels[-1]:
+            for reader in readers.get(net, ()):
+                waiting[reader] -= 1
+                if not waiting[reader]:
+                    ready.append(reader)
+    if any(waiting.values()):
+        raise CannotSimulate("the design has a combinational loop")
+    return levels

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dse.netlist.logic import X
 from dse.sim.simulator import Bits
@@ -20,15 +21,28 @@ class Trace:
     checked_from: int
     """The first cycle after the reset."""
     measured_from: int
-    """The first cycle whose switching counts towards power."""
+    """No earlier cycle counts towards power."""
+    left_out: NDArray[np.bool_] | None = None
+    """True for each further cycle that does not count, such as those in which a bench idles."""
+
+    @property
+    def counted(self) -> NDArray[np.bool_]:
+        """True for each cycle whose switching counts towards power: the changes from the cycle before it."""
+        counted = np.arange(len(self.inputs)) >= max(1, self.measured_from)
+        if self.left_out is not None:
+            counted &= ~self.left_out
+        return counted
 
     def save(self) -> None:
-        np.savez(FILE, inputs=self.inputs, outputs=self.outputs, marks=[self.checked_from, self.measured_from])
+        left_out = np.zeros(len(self.inputs), bool) if self.left_out is None else self.left_out
+        marks = [self.checked_from, self.measured_from]
+        np.savez(FILE, inputs=self.inputs, outputs=self.outputs, marks=marks, left_out=left_out)
 
     @staticmethod
     def load() -> "Trace":
         with np.load(FILE) as arrays:
-            return Trace(arrays["inputs"], arrays["outputs"], *map(int, arrays["marks"]))
+            checked_from, measured_from = map(int, arrays["marks"])
+            return Trace(arrays["inputs"], arrays["outputs"], checked_from, measured_from, arrays["left_out"])
 
 
 def show(bits: Bits) -> str:
