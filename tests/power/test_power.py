@@ -19,7 +19,8 @@ from dse.flows.registry import flow_for
 from dse.model.row import Row
 from dse.model.target import Trial
 from dse.netlist import logic
-from dse.power import energy as power
+from dse.netlist.cells import Table
+from dse.netlist.tables import lookup
 from dse.sim.proof import prove
 from dse.sources.elaboration import elaborate
 from dse.study.session import Resources, open_engine
@@ -116,7 +117,7 @@ def test_toggle_counts_agree_with_icarus(project):
     with open_engine(600, Resources(1)) as engine:
         activity = json.loads(asyncio.run(engine.drive(steps())).text("activity.json"))
         project.write("netlist.v", engine.cache.read(plans[0].files["netlist.v"]))
-    pins = [(name, pin) for name, (_, pins) in activity.items() for pin in pins if pin in "YQ"]
+    pins = [(name, pin) for name, instance in activity.items() for pin in instance["pins"] if pin in "YQ"]
     sample = f'$display("%b", {{{", ".join(f"dut.{name}.{pin}" for name, pin in pins)}}});'
     project.write("gates_tb.v", bench.format(top="dse_dut", sample=sample))
     cell_models(project, OSU018)
@@ -125,7 +126,7 @@ def test_toggle_counts_agree_with_icarus(project):
     samples = np.array([list(line) for line in re.findall(r"^[01x]+$", printed.stdout, re.MULTILINE)])
     rates = (samples[1:] != samples[:-1]).mean(axis=0)
     assert len(pins) > 20
-    assert [activity[name][1][pin][0] for name, pin in pins] == pytest.approx(list(rates), abs=0.011)
+    assert [activity[name]["pins"][pin]["toggles"] for name, pin in pins] == pytest.approx(list(rates), abs=0.011)
 
 
 @pytest.mark.skipif("DSE_TEST_CURRENT_STA" not in os.environ, reason="DSE_TEST_CURRENT_STA names no second OpenSTA")
@@ -142,8 +143,8 @@ def test_current_opensta_gives_the_same_row(project, reference, library):
 
 
 def test_table_lookup_interpolates_and_extrapolates():
-    table = {"axes": [["load", [1, 3]], ["slew", [10, 20]]], "values": [1, 2, 5, 6]}
-    found = power.lookup(table, slew=np.array([10, 15, 30, 0]), load=np.array([1, 2, 3, 1]))
+    table = Table([("load", [1, 3]), ("slew", [10, 20])], [1, 2, 5, 6])
+    found = lookup(table, slew=np.array([10, 15, 30, 0]), load=np.array([1, 2, 3, 1]))
     assert list(found) == [1, 3.5, 7, 0]
 
 

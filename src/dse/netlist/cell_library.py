@@ -1,13 +1,13 @@
 """The plan that reads a target's Liberty files, and the library that results."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dse.engine.plan import Blob, Files, Plan, Steps
 from dse.model.row import Row
-from dse.netlist.summary import Summary
+from dse.netlist.summary import LibertyFile, LibraryJob, Summary
+from dse.records import JOB, encode
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,14 @@ class Library:
 
 
 def read_library(liberty: Mapping[Path, bytes | Blob], dont_use: Sequence[str]) -> Steps[Library]:
-    staged = {f"given{n}{'.gz' * (path.suffix.lower() == '.gz')}": path for n, path in enumerate(liberty)}
-    job = {"files": [(name, path.name) for name, path in staged.items()], "dont_use": list(dont_use)}
-    plain = [f"cells{n}.lib" for n in range(len(staged))]
-    files: Files = {name: liberty[path] for name, path in staged.items()}
-    files["job.json"] = json.dumps(job)
+    files: Files = {}
+    given = []
+    for index, (path, content) in enumerate(liberty.items()):
+        staged = f"given{index}.gz" if path.suffix.lower() == ".gz" else f"given{index}"
+        files[staged] = content
+        given.append(LibertyFile(staged, path.name))
+    files[JOB] = encode(LibraryJob(given, list(dont_use)))
+    plain = [f"cells{index}.lib" for index in range(len(given))]
     outcome = yield Plan("Liberty", files, (("dse.netlist.library",),), (*plain, "cells.json", "library.json"))
     summary = outcome.record("library.json", Summary)
     return Library({name: outcome.files[name] for name in plain}, outcome.files["cells.json"], summary)

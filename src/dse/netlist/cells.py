@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Edge = Literal["rise", "fall"]
+EDGES: tuple[Edge, Edge] = ("rise", "fall")
 
 
 @dataclass(frozen=True)

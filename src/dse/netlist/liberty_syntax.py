@@ -28,11 +28,18 @@ class Group:
     """Every attribute written as `name (arguments)`, in order."""
     groups: list["Group"] = field(default_factory=list)
 
+    @property
+    def name(self) -> str:
+        return self.arguments[0]
+
     def all(self, kind: str) -> list["Group"]:
         return [group for group in self.groups if group.kind == kind]
 
     def numbers(self, name: str) -> list[float]:
         return [float(number) for number in _NUMBER.findall(self.attributes.get(name, ""))]
+
+    def number(self, name: str) -> float | None:
+        return next(iter(self.numbers(name)), None)
 
 
 def split_arguments(text: str) -> list[str]:

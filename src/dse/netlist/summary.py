@@ -1,6 +1,20 @@
-"""What a flow needs to know of a cell library."""
+"""What a flow says of a cell library, and what it needs to know of it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class LibertyFile(NamedTuple):
+    staged: str
+    """Its name in the run's folder."""
+    shown: str
+    """Its name in messages."""
+
+
+@dataclass(frozen=True)
+class LibraryJob:
+    files: list[LibertyFile]
+    dont_use: list[str]
 
 
 @dataclass(frozen=True)

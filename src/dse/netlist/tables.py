@@ -5,20 +5,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dse.netlist.cells import Table
+
 Floats = NDArray[np.float64]
 
 
-def lookup(table: dict[str, Any], slew: Floats, load: Floats) -> Floats:
-    """Multilinear interpolation, extended in a straight line beyond the table's ends."""
-    values = np.reshape(table["values"], [len(points) for _, points in table["axes"]])
+def lookup(table: Table | dict[str, Any], slew: Floats, load: Floats) -> Floats:
+    """The table's value at each pair of slew and load: multilinear, and a straight line beyond the table's ends."""
+    if isinstance(table, dict):  # until delays.py passes a record
+        table = Table(**table)
+    values = np.reshape(table.values, [len(points) for _, points in table.axes])
+    # Every pair starts with the whole table, and each step interpolates one axis away.
     result = np.broadcast_to(values, (len(slew), *values.shape))
-    rows = np.arange(len(slew))
-    for kind, listed in table["axes"]:
-        points, at = np.array(listed), slew if kind == "slew" else load
-        if len(points) == 1:
+    pairs = np.arange(len(slew))
+    for kind, listed in table.axes:
+        if len(listed) == 1:
             result = result[:, 0]
             continue
-        low = np.clip(np.searchsorted(points, at) - 1, 0, len(points) - 2)
-        share = ((at - points[low]) / (points[low + 1] - points[low])).reshape(-1, *[1] * (result.ndim - 2))
-        result = result[rows, low] * (1 - share) + result[rows, low + 1] * share
+        points = np.array(listed)
+        at = slew if kind == "slew" else load
+        below = np.clip(np.searchsorted(points, at) - 1, 0, len(points) - 2)
+        share = (at - points[below]) / (points[below + 1] - points[below])
+        share = np.expand_dims(share, tuple(range(1, result.ndim - 1)))
+        result = result[pairs, below] * (1 - share) + result[pairs, below + 1] * share
     return np.asarray(result)

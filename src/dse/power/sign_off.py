@@ -1,6 +1,5 @@
 """The plans that simulate a finished netlist, for proof and for power."""
 
-import json
 from dataclasses import dataclass
 
 from dse.engine.plan import Blob, Failure, Files, Plan, Steps
@@ -8,7 +7,11 @@ from dse.model.row import Row
 from dse.model.status import Status
 from dse.model.target import Target
 from dse.netlist.cell_library import Library
-from dse.sim.proof import MISMATCH, TRACE, Proof
+from dse.power.records import Check, Energy, SaifJob
+from dse.records import JOB, encode
+from dse.sim.plans import MISMATCH, clocking_of
+from dse.sim.proof import Proof
+from dse.sim.trace import FILE as TRACE
 from dse.sources.elaboration import Circuit
 from dse.sources.templating import script
 
@@ -52,7 +55,7 @@ def simulate_netlist(
         **({TRACE: proof.trace} if proof.trace else {}),
         **files,
         "cells.json": library.cells,
-        "job.json": circuit.job(),
+        JOB: encode(clocking_of(circuit)),
         "gates.ys": script("netlist/scripts/netlist.ys", libraries=list(library.files)),
     }
     commands = (("yosys", "-s", "gates.ys"), ("dse.power.activity",), ("dse.power.energy",))
@@ -64,22 +67,27 @@ def simulate_netlist(
                 failure.status, f"{failure}. Initial values do not exist in an ASIC: use a reset"
             ) from failure
         raise
-    check, power = json.loads(outcome.text("check.json")), json.loads(outcome.text("power.json"))
+    check = outcome.record("check.json", Check)
+    energy = outcome.record("power.json", Energy)
 
     notes = []
-    if proof.trace and not check["checked_bits"]:
+    if proof.trace and not check.checked_bits:
         notes.append("the netlist is unchecked: the outputs depend on registers that are never reset")
     if circuit.initial_values and not proof.trace:
         notes.append("the design has initial values, which an ASIC does not keep")
-    dynamic = [power["internal_joules"], power["switching_joules"]]
-    if None in dynamic or power["leakage_watts"] is None:
-        notes.append(f"no power: the library has no {'power tables or voltage' if None in dynamic else 'leakage'}")
+    joules_per_cycle = None
+    if energy.internal_joules is None or energy.switching_joules is None:
+        notes.append("no power: the library has no power tables or voltage")
+    else:
+        joules_per_cycle = energy.internal_joules + energy.switching_joules
+        if energy.leakage_watts is None:
+            notes.append("no power: the library has no leakage")
     return SignOff(
-        netlist_verified=check["checked_bits"] > 0,
-        joules_per_cycle=None if None in dynamic else sum(dynamic),
-        leakage_watts=power["leakage_watts"],
+        netlist_verified=check.checked_bits > 0,
+        joules_per_cycle=joules_per_cycle,
+        leakage_watts=energy.leakage_watts,
         activity="simulated" if proof.trace else "estimated",
-        activity_coverage=check["coverage"] if proof.trace else None,
+        activity_coverage=check.coverage if proof.trace else None,
         notes=tuple(notes),
     )
 
@@ -90,7 +98,7 @@ def activity_as_saif(circuit: Circuit, trace: Blob, period_ns: float) -> Steps[B
         "design.il": circuit.rtlil,
         TRACE: trace,
         "gates.ys": script("power/scripts/named_gates.ys"),
-        "job.json": circuit.job(period_ps=round(1000 * period_ns)),
+        JOB: encode(SaifJob(circuit.clock, period_ps=round(1000 * period_ns))),
     }
     commands = (("yosys", "-s", "gates.ys"), ("dse.power.saif",))
     outcome = yield Plan("activity", files, commands, ("activity.saif",))

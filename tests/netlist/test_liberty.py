@@ -1,0 +1,118 @@
+"""Reading Liberty files: their syntax, their units and the cells that a flow needs."""
+
+import gzip
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+
+from dse.netlist import library
+from dse.netlist.cells import Cells, FlipFlop, LeakageState
+from dse.netlist.liberty_syntax import parse
+from dse.netlist.summary import LibertyFile, LibraryJob, Register, Summary
+from dse.records import JOB, read_record, write_record
+
+HEADER = """
+  time_unit : "1ps";
+  capacitive_load_unit (1, ff);
+  leakage_power_unit : "1pW";
+  nom_voltage : 0.9;
+  voltage_map (VHIGH, 1.2);
+  default_wire_load : "small";
+  power_lut_template (energy) {
+    variable_1 : total_output_net_capacitance;
+    variable_2 : input_transition_time;
+    index_1 ("1, 2");
+    index_2 ("10, 20");
+  }
+"""
+BUFFER = """
+  cell (BUF) { area : 3; pin (A) { direction : input; } pin (Y) { direction : output; function : "A"; } }
+"""
+OTHERS = """
+  cell (NAND) {
+    area : 4;
+    cell_leakage_power : 5;
+    pg_pin (VDD) { pg_type : primary_power; voltage_name : VHIGH; }
+    pg_pin (VSS) { pg_type : primary_ground; }
+    leakage_power () { when : "A"; value : 7; related_pg_pin : VDD; }
+    leakage_power () { when : "A"; value : 1; related_pg_pin : VSS; }
+    pin (A, B) { direction : input; capacitance : 2; }
+    pin (Y) {
+      direction : output;
+      function : "(A B)'";
+      related_power_pin : VDD;
+      timing () { related_pin : "A B"; timing_sense : negative_unate; }
+      internal_power () {
+        related_pin : "A B";
+        rise_power (energy) { index_1 ("3, 4"); values ("1, 2", "3, 4"); }
+      }
+    }
+  }
+  cell (DFFR) {
+    area : 20;
+    ff (IQ, IQN) { clocked_on : "CK"; next_state : "D"; clear : "!RN"; }
+    pin (CK, RN) { direction : input; }
+    pin (D) { direction : input; capacitance : 1.5; }
+    pin (Q) { direction : output; function : "IQ"; }
+  }
+"""
+TINY = f"library (tiny) {{{HEADER}{BUFFER}{OTHERS}}}\n"
+
+
+def read(folder, *contents, dont_use=()):
+    """What the program makes of these files: the cells, and the summary."""
+    with chdir(folder):
+        files = []
+        for index, content in enumerate(contents):
+            staged = f"given{index}.gz" if isinstance(content, bytes) else f"given{index}"
+            Path(staged).write_bytes(content if isinstance(content, bytes) else content.encode())
+            files.append(LibertyFile(staged, f"mine{index}.lib"))
+        write_record(JOB, LibraryJob(files, list(dont_use)))
+        library.main()
+        return read_record("cells.json", Cells), read_record("library.json", Summary)
+
+
+def test_groups_and_attributes():
+    group = parse('/* a */ library (x) { a : 1; b : "two words"\n c (1, "2"); // d\n cell ("y") { e : f } }')
+    assert (group.name, group.attributes["a"], group.attributes["b"]) == ("x", "1", "two words")
+    assert group.numbers("c") == [1, 2]
+    assert [(cell.name, cell.attributes) for cell in group.all("cell")] == [("y", {"e": "f"})]
+
+
+def test_everything_is_read_in_si_units(tmp_path):
+    cells, summary = read(tmp_path, TINY)
+    nand = cells["NAND"]
+    assert summary.time_unit_ns == pytest.approx(0.001)
+    assert nand.pins["B"].farads == 2e-15
+    assert (nand.pins["A"].volts, nand.pins["Y"].volts) == (0.9, 1.2)
+    assert (nand.leakage_watts, nand.leakage_states) == (5e-12, [LeakageState("A", 7e-12)])
+    assert nand.pins["Y"].inverts == [arc.related for arc in nand.pins["Y"].energy] == ["A", "B"]
+    table = nand.pins["Y"].energy[0].tables["rise"]
+    assert table.axes == [("load", [3 * 1e-15, 4e-15]), ("slew", [10 * 1e-12, 20 * 1e-12])]
+    assert table.values == [joules * 1e-15 for joules in (1, 2, 3, 4)]
+
+
+def test_the_cells_that_a_flow_needs_are_found(tmp_path):
+    cells, summary = read(tmp_path, gzip.compress(TINY.encode()))
+    assert cells["DFFR"].ff == FlipFlop(["IQ", "IQN"], "CK", "D", clear="!RN")
+    assert (summary.nand2, summary.buffer, summary.with_controls) == ("NAND", "BUF", ["DFFR"])
+    assert summary.register == Register("DFFR", "CK", "D", "Q", tied={"RN": 1})
+    assert "wire_load" not in (tmp_path / "cells0.lib").read_text()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TINY[:-40], r"mine0.lib: line \d+: not Liberty syntax, or the file is cut short"),
+        (TINY.replace("area : 3;", "area = 3;"), "mine0.lib: line 15: not Liberty syntax"),
+        ("module x; endmodule", "mine0.lib: line 1: not Liberty syntax"),
+        (gzip.compress(TINY.encode())[:100], "mine0.lib: Compressed file ended"),
+        (TINY.replace('"1ps"', '"1 furlong"'), "mine0.lib: cannot read time_unit '1 furlong'"),
+        (TINY.replace(BUFFER, ""), "mine0.lib: the library has no usable buffer with an area"),
+    ],
+    ids=["cut", "syntax", "verilog", "gzip", "unit", "no-buffer"],
+)
+def test_a_bad_file_is_named_with_its_fault(tmp_path, content, message):
+    with pytest.raises(SystemExit, match=message):
+        read(tmp_path, content)
