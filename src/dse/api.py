@@ -8,14 +8,17 @@ import pandas as pd
 
 from dse.analysis import compare as comparing
 from dse.analysis import findings, table
-from dse.analysis.csv_reader import TRIAL_COLUMNS
 from dse.analysis.frame import to_frame
-from dse.analysis.metrics import ALL_COLUMNS
+from dse.analysis.metrics import ALL_COLUMNS, TRIAL_COLUMNS
 from dse.config.study import load_cluster, load_study
 from dse.model.columns import COLUMNS
+from dse.model.row import Row
 from dse.report import write_report
 from dse.study.session import Resources
 from dse.study.sweep import sweep
+
+Json = dict[str, Any]
+"""What a command prints with `--json`."""
 
 
 def run_study(config: str | Path, out: str | Path, jobs: int | None = None) -> pd.DataFrame:
@@ -38,10 +41,10 @@ def load_results(source: str | Path) -> pd.DataFrame:
 
 def load_trials(folder: str | Path) -> pd.DataFrame:
     """Every trial behind the rows of a results folder."""
-    return to_frame(table.load_series(Path(folder) / "trials.csv"), [*TRIAL_COLUMNS, *COLUMNS.values()])
+    return to_frame(table.load_series(Path(folder) / "trials.csv", Row), [*TRIAL_COLUMNS.values(), *COLUMNS.values()])
 
 
-def analyze(source: str | Path, **options: Any) -> dict[str, Any]:
+def analyze(source: str | Path, **options: Any) -> Json:
     """What `dse analyze --json` prints. The options are the fields of `dse.analysis.findings.Question`."""
     for name in ("designs", "exclude", "targets", "metrics", "pareto", "limits"):
         if isinstance(options.get(name), str):
@@ -49,7 +52,7 @@ def analyze(source: str | Path, **options: Any) -> dict[str, Any]:
     return findings.analyze(table.load_table(Path(source)), findings.Question(**options)).to_json()
 
 
-def compare(old: str | Path, new: str | Path, tolerances: Mapping[str, float] | None = None) -> dict[str, Any]:
+def compare(old: str | Path, new: str | Path, tolerances: Mapping[str, float] | None = None) -> Json:
     """What `dse compare --json` prints. Tolerances are percentages by metric."""
     allowed = comparing.parse_tolerances([f"{metric}={amount:f}" for metric, amount in (tolerances or {}).items()])
     return comparing.compare(table.load_table(Path(old)), table.load_table(Path(new)), allowed).to_json()

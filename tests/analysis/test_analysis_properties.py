@@ -11,7 +11,8 @@ from dse.analysis.compare import compare
 from dse.analysis.derive import complete
 from dse.analysis.findings import Question, analyze
 from dse.analysis.ranking import pareto_front, rank
-from dse.analysis.table import Table, key
+from dse.analysis.table import Table
+from dse.analysis.table_row import TableRow
 from dse.analysis.tradeoffs import planes
 from dse.report.charts import axis
 from dse.report.conclusion import conclude
@@ -22,7 +23,7 @@ from dse.report.results_grid import results_grid
 seeded = settings(derandomize=True, deadline=None, max_examples=80)
 METRICS = ("area", "power_mw", "throughput_gbps")
 tables = st.lists(st.fixed_dictionaries(dict.fromkeys(METRICS, st.integers(1, 6))), min_size=1, max_size=14).map(
-    lambda rows: {f"d{index}": row for index, row in enumerate(rows)}
+    lambda rows: {f"d{index}": TableRow(**row) for index, row in enumerate(rows)}
 )
 
 
@@ -30,7 +31,10 @@ tables = st.lists(st.fixed_dictionaries(dict.fromkeys(METRICS, st.integers(1, 6)
 @given(tables, st.permutations(METRICS), st.sampled_from([2, 3]))
 def test_the_front_is_exactly_the_rows_that_nothing_dominates(rows, order, count):
     def gains(a, b):
-        return [a[name] - b[name] if name == "throughput_gbps" else b[name] - a[name] for name in order[:count]]
+        return [
+            a.number(name) - b.number(name) if name == "throughput_gbps" else b.number(name) - a.number(name)
+            for name in order[:count]
+        ]
 
     def dominated(row):
         return any(min(gains(other, row)) >= 0 < max(gains(other, row)) for other in rows.values())
@@ -44,7 +48,7 @@ def test_a_rank_counts_the_better_rows_whatever_the_order(rows):
     ranking = rank(rows, "throughput_gbps", {})
     assert ranking == rank(dict(reversed(rows.items())), "throughput_gbps", {})
     for entry in ranking:
-        assert entry.rank == 1 + sum(row["throughput_gbps"] > entry.value for row in rows.values())
+        assert entry.rank == 1 + sum(row.throughput_gbps > entry.value for row in rows.values())
 
 
 @seeded
@@ -55,7 +59,7 @@ def test_planes_part_the_rows_without_overlap(rows, count, copies):
     assert 1 <= len(found) <= count
     assert sorted(name for plane in found for name in plane.designs) == sorted(rows)
     assert all(low.high_gbps < high.low_gbps for low, high in pairwise(found))
-    assert all(rows[plane.smallest]["area"] == min(rows[name]["area"] for name in plane.designs) for plane in found)
+    assert all(rows[plane.smallest].area == min(rows[name].area for name in plane.designs) for plane in found)
 
 
 @settings(seeded, max_examples=30)
@@ -90,17 +94,21 @@ def test_long_names_stay_distinct():
 
 
 amounts = st.sampled_from([0.004, 1.0, 2.0, 2.5, 900.0])
-ragged_rows = st.fixed_dictionaries(
-    {"design": st.sampled_from(["f-x1", "f-x2", "f-ppl2", "g"]), "target": st.sampled_from("st")},
-    optional={
-        **dict.fromkeys(("period_ns", "cycles", "bits", "throughput_gbps", "power_mw", "power_clock_mhz"), amounts),
-        **dict.fromkeys(("area", "ffs", "seed_spread_pct"), st.just(0.0) | amounts),
-        "constraint": st.sampled_from("cd"),
-        "area_unit": st.sampled_from(["GE", "LUT"]),
-        "status": st.sampled_from(["met", "missed", "error", "untimed"]),
-        "activity": st.sampled_from(["simulated", "estimated"]),
-    },
-).map(complete)
+ragged_rows = (
+    st.fixed_dictionaries(
+        {"design": st.sampled_from(["f-x1", "f-x2", "f-ppl2", "g"]), "target": st.sampled_from("st")},
+        optional={
+            **dict.fromkeys(("period_ns", "cycles", "bits", "throughput_gbps", "power_mw", "power_clock_mhz"), amounts),
+            **dict.fromkeys(("area", "ffs", "seed_spread_pct"), st.just(0.0) | amounts),
+            "constraint": st.sampled_from("cd"),
+            "area_unit": st.sampled_from(["GE", "LUT"]),
+            "status": st.sampled_from(["met", "missed", "error", "untimed"]),
+            "activity": st.sampled_from(["simulated", "estimated"]),
+        },
+    )
+    .map(TableRow.from_json)
+    .map(complete)
+)
 questions = st.builds(
     Question,
     limits=st.lists(st.sampled_from(["power<2", "throughput>=1", "ffs<=0"]), max_size=2),
@@ -110,7 +118,7 @@ questions = st.builds(
 
 
 @settings(seeded, max_examples=150)
-@given(st.lists(ragged_rows, min_size=1, max_size=8, unique_by=key), questions)
+@given(st.lists(ragged_rows, min_size=1, max_size=8, unique_by=lambda row: row.key), questions)
 def test_any_ragged_table_is_answered_in_full(rows, question):
     table = Table("t", Path("t"), rows, reference="g")
     analysis = analyze(table, question)
@@ -121,7 +129,7 @@ def test_any_ragged_table_is_answered_in_full(rows, question):
         assert conclude(found).reasons
         assert bool(sections(found, {})) >= bool(found.rankings)
         measured = found.group.rows.values()
-        assert len({row.get("area_unit") for row in measured if "area" in row}) <= 1
-        assert len({row.get("activity") for row in measured if "power_mw" in row}) <= 1
+        assert len({row.area_unit for row in measured if row.area is not None}) <= 1
+        assert len({row.activity for row in measured if row.power_mw}) <= 1
         if pick := found.group.rows.get(found.recommendation.design):
-            assert all(limit.allows(pick[limit.metric]) for limit in found.recommendation.limits)
+            assert all(limit.allows(pick.number(limit.metric)) for limit in found.recommendation.limits)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from dse.analysis.table import load_series
+from dse.analysis.table_row import HistoryRow
 
 
 @pytest.fixture
@@ -112,7 +113,7 @@ def test_history_grows_even_on_a_regression_and_the_trend_is_drawn(run, folder, 
     old, new = folder([row("=a", 100, 10)], name="old"), folder([row("=a", 100, 20)], name="new")
     assert run("compare", old, old, "--history", history, "--revision", "1e5").exit_code == 0
     assert run("compare", old, new, "--history", history, "--revision", "def").exit_code == 1
-    past = [(item["design"], item["revision"], item["fmax_mhz"]) for item in load_series(history)]
+    past = [(item.design, item.revision, item.fmax_mhz) for item in load_series(history, HistoryRow)]
     assert past == [("=a", "1e5", 100), ("=a", "def", 50)]
     assert "Fmax (% of first run)" in (history.parent / "trend-fmax-mhz.svg").read_text()
 

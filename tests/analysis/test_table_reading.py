@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -54,7 +55,7 @@ SAVED = {
 def test_saved_by_a_spreadsheet(csv_file, how):
     rows = load_table(csv_file(SAVED[how])).rows
     assert rows == load_table(csv_file(CLEAN)).rows
-    assert [(row["design"], row["area"], row["power_mw"]) for row in rows] == [
+    assert [(row.design, row.area, row.power_mw) for row in rows] == [
         ("small", 14130, 0.384),
         ("big, fast", 52820, 2.104),
     ]
@@ -115,26 +116,39 @@ def test_missing_figures_are_derived_and_energy_uses_the_clock_of_the_power(csv_
     ).rows
     expected = {"period_ns": 5, "latency_ns": 40, "throughput_gbps": 1.6, "throughput_per_area": 1.6}
     expected |= {"energy_pj_per_bit": 10, "volume": 10_000}
-    assert {name: row[name] for name in expected} == pytest.approx(expected)
+    assert {name: row.number(name) for name in expected} == pytest.approx(expected)
 
 
 def test_a_stated_throughput_wins_and_energy_follows_it(csv_file):
     text = "design,fmax_mhz,cycles,bits,throughput_gbps,power_mw,power_clock_mhz\ntwo streams,200,8,64,3.2,2,25\n"
     [row] = load_table(csv_file(text)).rows
-    assert (row["throughput_gbps"], row["energy_pj_per_bit"]) == pytest.approx((3.2, 5))
+    assert (row.throughput_gbps, row.energy_pj_per_bit) == pytest.approx((3.2, 5))
 
 
 def test_a_folder_and_its_csv_agree(folder, study):
     path = folder(study(6)[0])
     from_json, from_csv = load_table(path).rows, load_table(path / "results.csv").rows
-    assert from_csv == [{name: row[name] for name in same} for row, same in zip(from_json, from_csv, strict=True)]
-    assert from_json[0]["tools"] == {"yosys": "0.70"}
+    for in_json, in_csv in zip(from_json, from_csv, strict=True):
+        assert in_csv == replace(in_json, parameters={}, tools={}, inputs={})
+    assert from_json[0].tools == {"yosys": "0.70"}
+
+
+def test_a_negative_slack_of_any_kind_is_a_measurement(folder, row):
+    path = folder([row("a", 100, 10, slack_ns=-1.5, hold_slack_ns=-0.02, pulse_width_slack_ns=-0.3)])
+    for source in (path, path / "results.csv"):
+        [read] = load_table(source).rows
+        assert (read.slack_ns, read.hold_slack_ns, read.pulse_width_slack_ns) == (-1.5, -0.02, -0.3)
+
+
+def test_rows_with_parameters_and_no_design_are_named_as_a_sweep_would(csv_file):
+    rows = load_table(csv_file("param_N;param_mode;area\n1;fast;10\n2;fast;20\n", "fir.csv")).rows
+    assert [(row.design, row.area) for row in rows] == [("fir(N=1, mode=fast)", 10), ("fir(N=2, mode=fast)", 20)]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (json.dumps({"format": 2, "rows": []}), "has format 2, but this dse reads up to 1. Upgrade dse"),
+        (json.dumps({"format": 99, "rows": []}), r"has format 99, but this dse reads up to \d+. Upgrade dse"),
         ('{"format": 1,\n"rows": [', "line 2: not valid JSON"),
         ("[]", "not a results file"),
         (json.dumps({"format": 1, "rows": [3]}), "must be a list of objects"),
@@ -164,7 +178,7 @@ names = st.text(st.sampled_from("ab=+-@'\",;|\n é<"), min_size=1).filter(lambda
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.fixed_dictionaries({"design": names, "area": st.floats(0, 1e12)}), max_size=5))
 def test_what_we_write_reads_back(rows):
-    assert read_csv(to_csv(rows, ["design", "area"]), "t", 10).rows == rows
+    assert list(read_csv(to_csv(rows, ["design", "area"]), "t", 10).rows.values()) == rows
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
@@ -178,4 +192,4 @@ def test_a_number_is_read_rightly_or_refused(thousandths, decimals, grouped, ger
     except InputError as error:
         assert "may mean" in str(error)
     else:
-        assert [row["area"] for row in rows] == numbers
+        assert [row["area"] for row in rows.values()] == numbers

@@ -10,6 +10,7 @@ import pytest
 
 import dse
 from dse.analysis.table import load_series
+from dse.analysis.table_row import HistoryRow
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -68,7 +69,7 @@ def test_a_slowdown_fails_the_job_and_a_comment_does_not(project):
     regressions = (runs / "latest" / "summary.md").read_text().split("### Regressions")[1].split("###")[0]
     assert "Fmax (MHz)" in regressions
 
-    before, after = (row["fmax_mhz"] for row in load_series(runs / "history.csv"))
+    before, after = (row.fmax_mhz for row in load_series(runs / "history.csv", HistoryRow))
     assert after < 0.9 * before
     assert (runs / "trend-fmax-mhz.svg").is_file()
     assert (runs / "latest" / "report.html").is_file()

@@ -38,7 +38,7 @@ def test_names_stay_text_in_markdown(exported):
 def test_names_stay_text_in_csv(exported):
     with (exported / "rows.csv").open() as file:
         assert [record["design"] for record in csv.DictReader(file)] == ["'=SUM(A1)", *NAMES[1:]]
-    assert [row["design"] for row in load_table(exported / "rows.csv").rows] == NAMES
+    assert [row.design for row in load_table(exported / "rows.csv").rows] == NAMES
 
 
 def test_names_stay_text_in_latex(exported):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from dse.analysis.dict_rows import Row
 from dse.analysis.metrics import ALL_COLUMNS, find_metric, noun, unit
-from dse.analysis.table import Table, is_measured, key
+from dse.analysis.table import Table
+from dse.analysis.table_row import TableRow, figure
 from dse.errors import InputError
 from dse.model.status import Status
 
@@ -74,7 +74,7 @@ class Comparison:
     def count(self, verdict: Verdict) -> int:
         return [*(event.verdict for event in self.events), *(change.verdict for change in self.changes)].count(verdict)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         return {"regressions": self.count("regression"), "improvements": self.count("improvement"), **asdict(self)}
 
 
@@ -94,13 +94,13 @@ def parse_tolerances(texts: Sequence[str]) -> dict[str, float]:
 
 
 def compare(old: Table, new: Table, tolerances: Mapping[str, float] = TOLERANCES) -> Comparison:
-    before, after = ({key(row): row for row in table.rows} for table in (old, new))
+    before, after = ({row.key: row for row in table.rows} for table in (old, new))
     events: list[Event] = []
     changes: list[Change] = []
     tools: set[str] = set()
     compared = 0
     for row_key in before | after:
-        design, target, constraint = row_key
+        design, target, constraint = row_key[:3]
         was, now = before.get(row_key), after.get(row_key)
         happened = list(_fate(was, now))
         if was and now:
@@ -122,16 +122,20 @@ def compare(old: Table, new: Table, tolerances: Mapping[str, float] = TOLERANCES
     return Comparison(str(old.path), str(new.path), compared, dict(tolerances), events, changes, notes)
 
 
-def _has_figures(row: Row) -> bool:
-    return is_measured(row) or row["status"] == Status.UNTIMED
+def _has_figures(row: TableRow) -> bool:
+    return row.is_measured or row.status == Status.UNTIMED
 
 
-def _fate(was: Row | None, now: Row | None) -> Iterator[tuple[str, Verdict]]:
+def _has(row: TableRow, metric: str) -> bool:
+    return row.number(metric) is not None
+
+
+def _fate(was: TableRow | None, now: TableRow | None) -> Iterator[tuple[str, Verdict]]:
     if now is None:
         yield "The row has vanished.", "regression"
         return
-    status, old_status = now.get("status"), was and was.get("status")
-    cause = f": {now['note'].splitlines()[0]}" if now.get("note") else "."
+    status, old_status = now.status, was.status if was else None
+    cause = f": {now.note.splitlines()[0]}" if now.note else "."
     if not _has_figures(now):
         # A failure that the baseline records, such as a design that never fitted, has been accepted.
         yield (f"Still {status}{cause}", "note") if status == old_status else (f"Now {status}{cause}", "regression")
@@ -145,38 +149,38 @@ def _fate(was: Row | None, now: Row | None) -> Iterator[tuple[str, Verdict]]:
         yield "It missed its requested clock, and now meets it.", "improvement"
 
 
-def _lost(was: Row, now: Row) -> Iterator[tuple[str, Verdict]]:
+def _lost(was: TableRow, now: TableRow) -> Iterator[tuple[str, Verdict]]:
     """Figures and guarantees that the old row had, and the new one has not."""
-    if gone := [noun(metric) for metric in TOLERANCES if metric in was and metric not in now]:
+    if gone := [noun(metric) for metric in TOLERANCES if _has(was, metric) and not _has(now, metric)]:
         yield f"Figures have vanished: {', '.join(gone)}.", "regression"
-    if _PROOF.get(now.get("verified", ""), 2) < _PROOF.get(was.get("verified", ""), 0):
-        yield f"Verification fell from '{was['verified']}' to '{now['verified']}'.", "regression"
-    if "area" in was and "area" in now and was.get("area_unit") != now.get("area_unit"):
-        units = " to ".join(row.get("area_unit", "no unit") for row in (was, now))
+    if _PROOF.get(now.verified or "", 2) < _PROOF.get(was.verified or "", 0):
+        yield f"Verification fell from '{was.verified}' to '{now.verified}'.", "regression"
+    if was.area is not None and now.area is not None and was.area_unit != now.area_unit:
+        units = " to ".join(row.area_unit or "no unit" for row in (was, now))
         yield f"Area cannot be compared: its unit changed from {units}.", "regression"
-    if "power_mw" in was and "power_mw" in now and was.get("activity") != now.get("activity"):
-        kinds = " to ".join(row.get("activity", "unstated") for row in (was, now))
-        verdict: Verdict = "note" if now.get("activity") == "simulated" else "regression"
+    if was.power_mw and now.power_mw and was.activity != now.activity:
+        kinds = " to ".join(row.activity or "unstated" for row in (was, now))
+        verdict: Verdict = "note" if now.activity == "simulated" else "regression"
         yield f"Power cannot be compared: its activity changed from {kinds}.", verdict
 
 
-def _comparable(was: Row, now: Row) -> list[str]:
-    unlike = [] if was.get("area_unit") == now.get("area_unit") else ["area"]
-    if was.get("activity") != now.get("activity"):
+def _comparable(was: TableRow, now: TableRow) -> list[str]:
+    unlike = [] if was.area_unit == now.area_unit else ["area"]
+    if was.activity != now.activity:
         unlike += _OF_POWER
-    return [metric for metric in TOLERANCES if metric in was and metric in now and metric not in unlike]
+    return [metric for metric in TOLERANCES if _has(was, metric) and _has(now, metric) and metric not in unlike]
 
 
-def _change(was: Row, now: Row, metric: str, tolerance: float) -> Change | None:
-    old, new, symbol = was[metric], now[metric], unit(metric, now.get("area_unit"))
-    old_clock, new_clock = was.get("power_clock_mhz"), now.get("power_clock_mhz")
+def _change(was: TableRow, now: TableRow, metric: str, tolerance: float) -> Change | None:
+    old, new, symbol = figure(was, metric), figure(now, metric), unit(metric, now.area_unit)
+    old_clock, new_clock = was.power_clock_mhz, now.power_clock_mhz
     if metric == "power_mw" and old_clock and new_clock and old_clock != new_clock:
         # A design that got faster draws more at its own fmax, and is no worse for it.
         old, new, symbol = old / old_clock, new / new_clock, "mW/MHz"
     if old == new:
         return None
 
-    spread = max(row.get("seed_spread_pct", 0) for row in (was, now)) if metric in _FOLLOW_FMAX else 0
+    spread = max(row.seed_spread_pct or 0 for row in (was, now)) if metric in _FOLLOW_FMAX else 0
     allowed = max(tolerance, spread)
     if metric == "latency_ns" and allowed < 100:
         allowed = 100 * allowed / (100 - allowed if new > old else 100 + allowed)  # the same band, on 1 / fmax
@@ -184,13 +188,14 @@ def _change(was: Row, now: Row, metric: str, tolerance: float) -> Change | None:
     verdict: Verdict = "within noise"
     if change is None or abs(change) > allowed + 1e-9:
         verdict = "improvement" if (new > old) == (ALL_COLUMNS[metric].better == "higher") else "regression"
-    design, target, constraint = key(now)
     allowed_by: Literal["tolerance", "seeds"] = "seeds" if spread > tolerance else "tolerance"
-    return Change(design, target, constraint, metric, symbol, old, new, change, allowed, allowed_by, verdict)
+    return Change(
+        now.design, now.target, now.constraint, metric, symbol, old, new, change, allowed, allowed_by, verdict
+    )
 
 
-def _changed_tools(was: Row, now: Row) -> Iterator[str]:
-    before, after = was.get("tools", {}), now.get("tools", {})
+def _changed_tools(was: TableRow, now: TableRow) -> Iterator[str]:
+    before, after = was.tools, now.tools
     for tool in before.keys() & after.keys():
         if before[tool] != after[tool]:
             yield f"{tool} changed from {before[tool]} to {after[tool]}."

@@ -1,73 +1,57 @@
 """Numbers as spreadsheets write them: a decimal point or comma, and perhaps thousands separators."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 from dse.errors import InputError
 
-_NAMES = {".": "point", ",": "comma"}
+_FORM = r"[+-]?((\d+|[1-9]\d{0,2}([GROUP'\u2019\s]\d{3})+)([MARK]\d*)?|[MARK]\d+)([eE][+-]?\d+)?"
 _FORMS = {
-    mark: re.compile(
-        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{other}'\u2019\s]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?",
-        re.ASCII,
-    )
-    for mark, other in (".,", ",.")
+    "point": re.compile(_FORM.replace("MARK", ".").replace("GROUP", ","), re.ASCII),
+    "comma": re.compile(_FORM.replace("MARK", ",").replace("GROUP", "."), re.ASCII),
 }
-_PLAIN = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
+_SEPARATORS = {"point": re.compile(r"[,'\u2019\s]"), "comma": re.compile(r"[.'\u2019\s]")}
+_PLAIN = str.maketrans("\u2212\u00a0\u202f\u2009", "-   ")
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
-    text: str
-    place: str
-    """File, line and column, for messages."""
+def read_numbers(places: Mapping[str, str], comma_separated: bool) -> tuple[dict[str, float], list[str]]:
+    """The value of each numeric text of a file, given where each first stands, and notes on how they were read.
 
-
-def read_numbers(cells: Sequence[Cell], comma_separated: bool) -> tuple[list[float], list[str]]:
-    """The values of all numeric cells of a file, and notes on how they were read.
-
-    A file has one decimal mark. Cells such as `0,38` show which; they settle cells such as `1,559` that cannot.
+    A file has one decimal mark. Texts such as `0,38` show which; they settle texts such as `1,559` that cannot.
     """
-    readings = [_readings(cell) for cell in cells]
-    proof: dict[str, Cell] = {}
-    for cell, reading in zip(cells, readings, strict=True):
-        if len(reading) == 1:
-            proof.setdefault(next(iter(reading)), cell)
-    if len(proof) == 2:
-        point, comma = proof["."], proof[","]
+    readings = {text: _readings(text, place) for text, place in places.items()}
+    point, comma = (next((text for text in readings if list(readings[text]) == [mark]), None) for mark in _FORMS)
+    if point and comma:
         raise InputError(
-            f"{comma.place}: '{comma.text}' has a decimal comma, but '{point.text}' ({point.place}) has a decimal "
+            f"{places[comma]}: '{comma}' has a decimal comma, but '{point}' ({places[point]}) has a decimal "
             "point. Use one decimal mark in the whole file."
         )
-    mark = next(iter(proof), ".")
-    grouped = []
-    for cell, reading in zip(cells, readings, strict=True):
-        if len(set(reading.values())) == 1:
-            continue
-        if not proof and not (comma_separated and "." in cell.text):
-            low, high = sorted(reading.values(), key=abs)
-            raise InputError(
-                f"{cell.place}: '{cell.text}' may mean {low:g} or {high:g}, and no other number shows whether the "
-                f"file has decimal points or commas. Write {high:g}, or add a 0 after the decimals."
-            )
-        if mark not in cell.text:
-            grouped.append(f"{cell.place}: '{cell.text}' is read as {reading[mark]:g}")
-    notes = [f"{first}, and others alike, since the file has decimal {_NAMES[mark]}s." for first in grouped[:1]]
-    return [reading[mark] for reading in readings], notes
-
-
-def _readings(cell: Cell) -> dict[str, float]:
-    """The cell's value under each decimal mark that makes sense of it."""
-    text = cell.text.translate(_PLAIN)
-    readings = {
-        mark: float(re.sub(rf"[^\deE+\-{mark}]", "", text).replace(",", "."))
-        for mark, form in _FORMS.items()
-        if form.fullmatch(text)
-    }
-    if not readings:
+    mark = "comma" if comma else "point"
+    values = {text: reading[mark] for text, reading in readings.items()}
+    # The texts that read differently by the other mark.
+    doubtful = [text for text, reading in readings.items() if len(set(reading.values())) == 2]
+    grouped = [text for text in doubtful if ("." if comma else ",") in text]
+    unsettled = grouped if comma_separated else doubtful
+    if unsettled and not (point or comma):
+        text = unsettled[0]
+        low, high = sorted(readings[text].values(), key=abs)
         raise InputError(
-            f"{cell.place}: '{cell.text[:40]}' is not a number. Write a plain number in the column's unit, or leave "
+            f"{places[text]}: '{text}' may mean {low:g} or {high:g}, and no other number shows whether the "
+            f"file has decimal points or commas. Write {high:g}, or add a 0 after the decimals."
+        )
+    return values, [
+        f"{places[text]}: '{text}' is read as {values[text]:g}, and others alike, since the file has decimal {mark}s."
+        for text in grouped[:1]
+    ]
+
+
+def _readings(text: str, place: str) -> dict[str, float]:
+    """The text's value under each decimal mark that makes sense of it."""
+    plain = text.translate(_PLAIN)
+    marks = [mark for mark, form in _FORMS.items() if form.fullmatch(plain)]
+    if not marks:
+        raise InputError(
+            f"{place}: '{text[:40]}' is not a number. Write a plain number in the column's unit, or leave "
             "the cell empty if it is unknown."
         )
-    return readings
+    return {mark: float(_SEPARATORS[mark].sub("", plain).replace(",", ".")) for mark in marks}

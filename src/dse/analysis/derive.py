@@ -1,60 +1,94 @@
 """The figures that a table leaves out but implies. A measurement that it states is never replaced."""
 
-from dse.analysis.dict_rows import Row, derived
+from dataclasses import replace
+
+from dse.analysis.table_row import TableRow
+from dse.model.row import Row, derived
 
 _ROUNDING = 0.02
 """Published tables are rounded to about three digits, so figures this close agree."""
 
 
-def complete(row: Row) -> Row:
-    row = {name: value for name, value in row.items() if value is not None}
-    if row.get("fmax_mhz"):
-        row.setdefault("period_ns", 1000 / row["fmax_mhz"])
-    elif row.get("latency_ns") and (cycles := row.get("latency_cycles") or row.get("cycles")):
-        row.setdefault("period_ns", row["latency_ns"] / cycles)
-    if row.get("period_ns"):
-        row.setdefault("fmax_mhz", 1000 / row["period_ns"])
-    if row.get("power_mw") and row.get("fmax_mhz"):
-        row.setdefault("power_clock_mhz", min(row["fmax_mhz"], row.get("requested_mhz") or row["fmax_mhz"]))
-
+def complete(stated: Row) -> TableRow:
+    """The row with every figure that follows from those it states."""
+    row = _with_clocks(stated if isinstance(stated, TableRow) else TableRow() | stated)
     implied = derived(row)
-    if throughput_disagrees(row):
-        implied.pop("energy_pj_per_bit", None)
-    implied.pop("throughput_per_area", None)
-    row = implied | row
-    if row.get("bits") and row.get("latency_ns") and "latency_cycles" not in row:
-        row.setdefault("throughput_gbps", row["bits"] / row["latency_ns"])
+    latency_ns = row.latency_ns or implied.latency_ns
+    throughput_gbps = row.throughput_gbps or implied.throughput_gbps
+    if not throughput_gbps and row.bits and latency_ns and row.latency_cycles is None:
+        throughput_gbps = row.bits / latency_ns
 
-    throughput, area = row.get("throughput_gbps"), row.get("area")
-    if throughput and area:
-        row.setdefault("throughput_per_area", 1000 * throughput / area)
-    if throughput and row.get("power_mw") and (row.get("fmax_mhz") or not row.get("power_clock_mhz")):
-        share = row["power_clock_mhz"] / row["fmax_mhz"] if row.get("fmax_mhz") else 1
-        row.setdefault("energy_pj_per_bit", row["power_mw"] / (throughput * share))
-    # Volume is area x power / throughput with both at one clock, and mW/Gbps is pJ/bit.
-    for product, factor in (
-        ("volume", "energy_pj_per_bit"),
-        ("area_latency", "latency_ns"),
-        ("area_period", "period_ns"),
-    ):
-        if area and row.get(factor):
-            row[product] = area * row[factor]
-    return row
+    throughput_per_area = row.throughput_per_area
+    if not throughput_per_area and throughput_gbps and row.area:
+        throughput_per_area = 1000 * throughput_gbps / row.area
+
+    energy_pj_per_bit = row.energy_pj_per_bit
+    if not energy_pj_per_bit and not _differ(row.throughput_gbps, implied.throughput_gbps):
+        energy_pj_per_bit = implied.energy_pj_per_bit
+    if not energy_pj_per_bit and throughput_gbps:
+        energy_pj_per_bit = _energy_from_throughput(row, throughput_gbps)
+
+    return replace(
+        row,
+        latency_ns=latency_ns,
+        throughput_gbps=throughput_gbps,
+        throughput_per_area=throughput_per_area,
+        energy_pj_per_bit=energy_pj_per_bit,
+        # Volume is area x power / throughput with both at one clock, and mW/Gbps is pJ/bit.
+        volume=_product(row.area, energy_pj_per_bit) or row.volume,
+        area_latency=_product(row.area, latency_ns) or row.area_latency,
+        area_period=_product(row.area, row.period_ns) or row.area_period,
+    )
+
+
+def _with_clocks(row: TableRow) -> TableRow:
+    """The row with its period, its fmax and the clock of its power, where they follow from each other."""
+    period_ns, fmax_mhz, power_clock_mhz = row.period_ns, row.fmax_mhz, row.power_clock_mhz
+    cycles = row.latency_cycles or row.cycles
+    if not period_ns and fmax_mhz:
+        period_ns = 1000 / fmax_mhz
+    if not period_ns and row.latency_ns and cycles:
+        period_ns = row.latency_ns / cycles
+    if not fmax_mhz and period_ns:
+        fmax_mhz = 1000 / period_ns
+    if not power_clock_mhz and row.power_mw and fmax_mhz:
+        power_clock_mhz = min(fmax_mhz, row.requested_mhz or fmax_mhz)
+    if (period_ns, fmax_mhz, power_clock_mhz) == (row.period_ns, row.fmax_mhz, row.power_clock_mhz):
+        return row
+    return replace(row, period_ns=period_ns, fmax_mhz=fmax_mhz, power_clock_mhz=power_clock_mhz)
+
+
+def _energy_from_throughput(row: Row, throughput_gbps: float) -> float | None:
+    """Power over the throughput at the power's own clock."""
+    if not row.power_mw:
+        return None
+    if not row.power_clock_mhz:
+        return row.power_mw / throughput_gbps
+    if not row.fmax_mhz:
+        return None
+    return row.power_mw / (throughput_gbps * (row.power_clock_mhz / row.fmax_mhz))
+
+
+def _product(area: float | None, factor: float | None) -> float | None:
+    return area * factor if area and factor else None
 
 
 def throughput_disagrees(row: Row) -> bool:
     """Whether the stated throughput is not bits / (cycles x period), as when a pipeline holds several streams."""
-    return _differ(row.get("throughput_gbps"), derived(row).get("throughput_gbps"))
+    if not (row.bits and row.cycles and row.period_ns):
+        return False
+    return _differ(row.throughput_gbps, row.bits / (row.cycles * row.period_ns))
 
 
 def clock_disagrees(row: Row) -> bool:
-    return _differ(row.get("fmax_mhz"), derived(row).get("fmax_mhz"))
+    return row.period_ns is not None and _differ(row.fmax_mhz, 1000 / row.period_ns)
 
 
 def power_is_at_fmax(row: Row) -> bool:
     """Whether the row's power and its throughput hold at the same time."""
-    clock, fmax = row.get("power_clock_mhz"), row.get("fmax_mhz")
-    return not clock or bool(fmax and abs(clock / fmax - 1) <= 0.005)
+    if not row.power_clock_mhz:
+        return True
+    return row.fmax_mhz is not None and abs(row.power_clock_mhz / row.fmax_mhz - 1) <= 0.005
 
 
 def _differ(stated: float | None, implied: float | None) -> bool:

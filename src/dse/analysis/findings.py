@@ -5,17 +5,16 @@ from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from itertools import combinations, product
 from pathlib import Path
-from typing import Any
 
-from dse.analysis.dict_rows import Row
-from dse.analysis.groups import Group, Rows, having, split
+from dse.analysis.groups import Group, split
 from dse.analysis.limits import TypedLimit, parse_limit
-from dse.analysis.metrics import USUAL, find_metric, listed, noun
+from dse.analysis.metrics import USUAL, find_metric, front_metrics, listed, noun
 from dse.analysis.ranking import Front, Place, best_first, pareto_front, rank
 from dse.analysis.recommend import Recommendation, balance_metric, recommend
 from dse.analysis.scaling import Scaling, scaling
 from dse.analysis.shifts import FEWEST_DESIGNS, Shift, shifts
 from dse.analysis.table import Table, load_table
+from dse.analysis.table_row import Rows, TableRow, having
 from dse.analysis.tradeoffs import Exchange, Plane, exchange, planes
 from dse.errors import InputError, suggestion
 
@@ -66,7 +65,7 @@ class Analysis:
     shifts: list[Shift]
     notes: list[str]
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         targets = [
             {
                 "target": found.group.name,
@@ -81,7 +80,7 @@ class Analysis:
                     part: list(map(asdict, getattr(found, part)))
                     for part in ("fronts", "planes", "exchanges", "scaling")
                 },
-                "not_measured": {label: row["status"] for label, row in found.group.failed.items()},
+                "not_measured": {label: row.status for label, row in found.group.failed.items()},
                 "notes": found.notes,
             }
             for found in self.targets
@@ -98,7 +97,7 @@ def analyze(table: Table, question: Question) -> Analysis:
     groups = _groups(table)
     limits = [parse_limit(text) for text in question.limits]
     _check_units(limits, groups)
-    labels = {name for group in groups for label, row in group.rows.items() for name in (label, row["design"])}
+    labels = {name for group in groups for label, row in group.rows.items() for name in (label, row.design)}
     pairs = [(_named(start, labels, table), _named(end, labels, table)) for start, end in question.exchange]
     question = replace(question, reference=reference, exchange=pairs)
 
@@ -128,7 +127,7 @@ def _groups(table: Table) -> list[Group]:
 
 
 def _reference(table: Table, question: Question) -> str | None:
-    designs = {row["design"] for row in table.rows}
+    designs = {row.design for row in table.rows}
     if question.reference:
         return _named(question.reference, designs, table)
     return table.reference if table.reference in designs else None
@@ -141,9 +140,9 @@ def _named(word: str, names: Collection[str], table: Table) -> str:
     return alike[0]
 
 
-def _chosen(table: Table, question: Question, reference: str | None) -> list[Row]:
+def _chosen(table: Table, question: Question, reference: str | None) -> list[TableRow]:
     def matching(column: str, patterns: Sequence[str]) -> set[str]:
-        names = {row.get(column, table.name) for row in table.rows}
+        names = {str(row.cell(column) or table.name) for row in table.rows}
         found: set[str] = set()
         for pattern in patterns:
             hits = {name for name in names if name == pattern or fnmatchcase(name.casefold(), pattern.casefold())}
@@ -155,7 +154,7 @@ def _chosen(table: Table, question: Question, reference: str | None) -> list[Row
     designs = matching("design", question.designs or ["*"]) | {reference}
     designs -= matching("design", question.exclude)
     targets = matching("target", question.targets or ["*"])
-    rows = [row for row in table.rows if row["design"] in designs and row.get("target", table.name) in targets]
+    rows = [row for row in table.rows if row.design in designs and (row.target or table.name) in targets]
     if not rows:
         raise InputError(f"No row of {table.path} is left by these choices of design and target.")
     return rows
@@ -175,7 +174,7 @@ def _check_units(limits: Sequence[TypedLimit], groups: Sequence[Group]) -> None:
 
 def _findings(group: Group, question: Question, limits: Sequence[TypedLimit]) -> Findings:
     notes = list(group.notes)
-    references = {label: row for label, row in group.rows.items() if row["design"] == question.reference}
+    references = {label: row for label, row in group.rows.items() if row.design == question.reference}
     candidates = {label: row for label, row in group.rows.items() if label not in references}
     if question.reference_competes or not candidates:
         candidates = group.rows
@@ -189,7 +188,7 @@ def _findings(group: Group, question: Question, limits: Sequence[TypedLimit]) ->
     recommendation = recommend(group, candidates, limits, goal)
 
     asked = [find_metric(word) for word in question.metrics]
-    wished = [_front_metrics(text) for text in question.pareto]
+    wished = [front_metrics(text) for text in question.pareto]
     if absent := [noun(name) for name in dict.fromkeys(sum(wished, asked)) if group.rows and not group.has(name)]:
         notes.append(f"Asked for, but not known here: {listed(absent)}.")
     metrics = asked or [*USUAL, *filter(None, [balance_metric(candidates, group.activity), recommendation.metric])]
@@ -220,13 +219,6 @@ def _findings(group: Group, question: Question, limits: Sequence[TypedLimit]) ->
     )
 
 
-def _front_metrics(text: str) -> list[str]:
-    metrics = list(dict.fromkeys(map(find_metric, text.split(","))))
-    if len(metrics) not in (2, 3):
-        raise InputError(f"A Pareto front takes two or three different metrics, as in 'area,throughput', not '{text}'.")
-    return metrics
-
-
 def _usual_fronts(group: Group) -> list[list[str]]:
     speed = group.first_of("throughput_gbps", "latency_ns", "fmax_mhz")
     axes = [metric for metric in ("area", "power_mw", speed) if metric and group.has(metric)]
@@ -243,6 +235,6 @@ def _steps_up(rows: Rows, start: str, bands: Sequence[Plane]) -> list[Exchange]:
 
 def _no_exchange(group: Group, start: str, end: str) -> str:
     for name in (start, end):
-        if name not in group.rows and (labels := [k for k, row in group.rows.items() if row["design"] == name]):
+        if name not in group.rows and (labels := [k for k, row in group.rows.items() if row.design == name]):
             return f"No exchange rate from {start} to {end}: name one row, such as '{labels[0]}'."
     return f"No exchange rate from {start} to {end}: it takes two known and different throughputs."

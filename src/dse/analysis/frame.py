@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from dse.analysis.dict_rows import Row
 from dse.model.columns import Column
-from dse.model.row import PARAMETER_PREFIX
+from dse.model.row import PARAMETER_PREFIX, Row
 
 _TYPES = {str: "string", int: "Int64", float: "float64"}
 
@@ -14,14 +13,14 @@ _TYPES = {str: "string", int: "Int64", float: "float64"}
 def to_frame(rows: Sequence[Row], columns: Iterable[Column]) -> pd.DataFrame:
     """The given columns, then the rows' parameters. Unknown values are missing, never 0."""
     data = {
-        column.name: pd.Series([row.get(column.name) for row in rows], dtype=_TYPES[column.kind]) for column in columns
+        column.name: pd.Series([row.cell(column.name) for row in rows], dtype=_TYPES[column.kind]) for column in columns
     }
-    for name in dict.fromkeys(name for row in rows for name in row if name.startswith(PARAMETER_PREFIX)):
-        data[name] = _parameter([row.get(name) for row in rows])
+    for name in dict.fromkeys(name for row in rows for name in row.parameters):
+        data[PARAMETER_PREFIX + name] = _parameter([row.parameters.get(name) for row in rows])
     return pd.DataFrame(data)
 
 
-def _parameter(values: list[object]) -> "pd.Series[str] | pd.Series[int]":
+def _parameter(values: Sequence[object]) -> "pd.Series[str] | pd.Series[int]":
     """Whole numbers where each survives the conversion, as a 128-bit constant or `007` would not; else text."""
     texts = pd.Series([None if value is None else str(value) for value in values], dtype="string")
     return texts.astype("Int64") if texts.dropna().str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all() else texts

@@ -5,12 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dse.analysis.derive import power_is_at_fmax
-from dse.analysis.dict_rows import Row
 from dse.analysis.metrics import OF_POWER, listed, number
-from dse.analysis.table import is_measured
-
-Rows = dict[str, Row]
-"""Rows by label: the design's name, followed by the constraint where a design has several rows."""
+from dse.analysis.table_row import Rows, TableRow, figures, having
 
 
 @dataclass(frozen=True)
@@ -25,54 +21,50 @@ class Group:
     """What is left out, and why."""
 
     def has(self, *metrics: str) -> bool:
-        return bool(having(self.rows, *metrics))
+        return any(all(row.number(metric) is not None for metric in metrics) for row in self.rows.values())
 
     def first_of(self, *metrics: str) -> str | None:
         return next(filter(self.has, metrics), None)
 
 
-def having(rows: Rows, *metrics: str) -> Rows:
-    return {label: row for label, row in rows.items() if all(metric in row for metric in metrics)}
-
-
-def split(rows: Iterable[Row], unnamed: str) -> list[Group]:
+def split(rows: Iterable[TableRow], unnamed: str) -> list[Group]:
     """One group per target and area unit, in the table's order. Rows with no target go by the name `unnamed`."""
-    targets: dict[str, list[Row]] = defaultdict(list)
+    targets: dict[str, list[TableRow]] = defaultdict(list)
     for row in rows:
-        targets[row.get("target", unnamed)].append(row)
+        targets[row.target or unnamed].append(row)
     groups = []
     for target, members in targets.items():
-        units = list(dict.fromkeys(row.get("area_unit") for row in members if "area" in row)) or [None]
-        by_unit: dict[str | None, list[Row]] = {unit: [] for unit in units}
+        units = list(dict.fromkeys(row.area_unit for row in members if row.area is not None)) or [None]
+        by_unit: dict[str | None, list[TableRow]] = {unit: [] for unit in units}
         for row in members:
-            by_unit[row.get("area_unit") if row.get("area_unit") in units or "area" in row else units[0]].append(row)
+            by_unit[row.area_unit if row.area_unit in units else units[0]].append(row)
         for unit, alike in by_unit.items():
             groups.append(_group(f"{target} ({unit or 'no unit'})" if len(units) > 1 else target, unit, alike))
     return groups
 
 
-def _group(name: str, area_unit: str | None, members: list[Row]) -> Group:
-    count = Counter(row["design"] for row in members)
+def _group(name: str, area_unit: str | None, members: list[TableRow]) -> Group:
+    count = Counter(row.design for row in members)
     rows: Rows = {}
     failed: Rows = {}
     for row in members:
-        suffix = f" @ {row['constraint']}" if count[row["design"]] > 1 and row.get("constraint") else ""
-        (rows if is_measured(row) else failed)[row["design"] + suffix] = row
+        suffix = f" @ {row.constraint}" if count[row.design] > 1 and row.constraint else ""
+        (rows if row.is_measured else failed)[row.design + suffix] = row
 
     notes = []
     if failed:
-        causes = [f"{label} ({row['status']})" for label, row in failed.items()]
+        causes = [f"{label} ({row.status})" for label, row in failed.items()]
         notes.append(f"Not measured, so left out: {listed(causes)}.")
-    powered = {label: row for label, row in rows.items() if row.keys() & OF_POWER}
-    kinds = {row.get("activity") for row in powered.values()}
+    powered = {label: row for label, row in rows.items() if any(row.number(name) is not None for name in OF_POWER)}
+    kinds = {row.activity for row in powered.values()}
     activity = next((kind for kind in ("simulated", None, "estimated") if kind in kinds), None)
-    if others := [label for label, row in powered.items() if row.get("activity") != activity]:
+    if others := [label for label, row in powered.items() if row.activity != activity]:
         notes.append(
             f"Power that is {'not simulated' if activity else 'estimated'} is not ranked against the rest. "
             f"Left out on power, energy and volume: {listed(others)}."
         )
         for label in others:
-            rows[label] = {column: value for column, value in rows[label].items() if column not in OF_POWER}
+            rows[label] = rows[label].with_cells(dict.fromkeys(OF_POWER))
     if rows:
         notes += _gaps(rows, others) + _cautions(rows, activity)
     return Group(name, area_unit, rows, failed, activity, notes)
@@ -86,7 +78,8 @@ def _gaps(rows: Rows, power_removed: list[str]) -> list[str]:
         ("throughput_gbps", "throughput", "throughput per area, energy, volume, planes and exchange rates"),
         ("power_mw", "power", "energy, volume and the fronts on power"),
     ):
-        lacking = [k for k, row in rows.items() if metric not in row and not (name == "power" and k in explained)]
+        known = figures(rows, metric)
+        lacking = [label for label in rows if label not in known and not (name == "power" and label in explained)]
         if len(lacking) == len(rows):
             notes.append(f"No {name} figures, so {lost} are left out.")
         elif lacking:
@@ -102,11 +95,11 @@ def _cautions(rows: Rows, activity: str | None) -> list[str]:
         )
     powered = having(rows, "power_mw").values()
     if not all(map(power_is_at_fmax, powered)):
-        clocks = sorted({row["power_clock_mhz"] for row in powered if "power_clock_mhz" in row})
+        clocks = sorted({row.power_clock_mhz for row in powered if row.power_clock_mhz})
         at = f"{number(clocks[0])} MHz" if len(clocks) == 1 else "different clocks, so rank on energy rather than power"
         notes.append(
             f"Throughput is at fmax, but power is at {at}. Energy and volume use the throughput at the power's clock."
         )
-    if len({(row.get("dsps", 0), row.get("brams", 0)) for row in rows.values()}) > 1:
+    if len({(row.dsps or 0, row.brams or 0) for row in rows.values()}) > 1:
         notes.append("The designs differ in DSP blocks or block RAM, which area does not count.")
     return notes

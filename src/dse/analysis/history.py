@@ -3,8 +3,8 @@
 from datetime import datetime
 from pathlib import Path
 
-from dse.analysis.dict_rows import Row
 from dse.analysis.table import Table, load_series
+from dse.analysis.table_row import HistoryRow
 from dse.errors import InputError
 from dse.files import locked, write_atomically
 from dse.model.columns import ROW_KEY
@@ -16,12 +16,13 @@ _COLUMNS = (
 )
 
 
-def append_history(file: Path, table: Table, when: datetime, revision: str | None) -> list[Row]:
+def append_history(file: Path, table: Table, when: datetime, revision: str | None) -> list[HistoryRow]:
     """Add the table's rows as one run, and return the whole history."""
     with locked(file.parent):
-        rows = load_series(file) if file.exists() else []
-        if not all("date" in row for row in rows):
+        rows = load_series(file, HistoryRow) if file.exists() else []
+        if not all(row.date for row in rows):
             raise InputError(f"{file} is not a history: it has rows with no date. Name another file.")
-        rows += [row | {"date": when.isoformat(timespec="milliseconds"), "revision": revision} for row in table.rows]
-        write_atomically(file, to_csv(rows, _COLUMNS))
+        run = HistoryRow(date=when.isoformat(timespec="milliseconds"), revision=revision)
+        rows += [run | row for row in table.rows]
+        write_atomically(file, to_csv((row.cells() for row in rows), _COLUMNS))
     return rows

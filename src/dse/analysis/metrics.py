@@ -3,18 +3,16 @@
 import math
 from collections.abc import Sequence
 
+from dse.analysis.table_row import HistoryRow, TableRow
 from dse.errors import InputError, suggestion
-from dse.model.columns import COLUMNS, Column
+from dse.model.columns import Column, columns_of
 
-FIGURES_OF_MERIT = {
-    column.name: column
-    for column in (
-        Column("volume", float, "Volume", "{area_unit}·mW/Gbps", "lower"),
-        Column("area_latency", float, "Area-latency product", "{area_unit}·ns", "lower"),
-        Column("area_period", float, "Area-period product", "{area_unit}·ns", "lower"),
-    )
+ALL_COLUMNS = columns_of(TableRow)
+TRIAL_COLUMNS = {
+    "trial": Column("trial", int, "Trial"),
+    "tool_seconds": Column("tool_seconds", float, "Tool time", "s"),
 }
-ALL_COLUMNS = COLUMNS | FIGURES_OF_MERIT
+READABLE_COLUMNS = columns_of(HistoryRow) | TRIAL_COLUMNS
 METRICS = {name: column for name, column in ALL_COLUMNS.items() if column.better}
 
 USUAL = (
@@ -52,6 +50,14 @@ def find_metric(word: str, among: Sequence[str] = tuple(METRICS)) -> str:
         short = {full: brief for brief, full in SHORT_NAMES.items()}
         raise InputError(f"Unknown metric '{word}'. {suggestion(word, (short.get(name, name) for name in among))}")
     return name
+
+
+def front_metrics(text: str) -> list[str]:
+    """The metrics of a Pareto front, from a text such as `area,throughput`."""
+    metrics = list(dict.fromkeys(map(find_metric, text.split(","))))
+    if len(metrics) not in (2, 3):
+        raise InputError(f"A Pareto front takes two or three different metrics, as in 'area,throughput', not '{text}'.")
+    return metrics
 
 
 def unit(metric: str, area_unit: str | None) -> str:

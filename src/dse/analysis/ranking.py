@@ -2,11 +2,12 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from dse.analysis.groups import Rows, having
 from dse.analysis.metrics import cost
+from dse.analysis.table_row import figure, figures, having
+from dse.model.row import Row
 
 
 @dataclass(frozen=True)
@@ -25,27 +26,29 @@ class Front:
     designs: list[str]
 
 
-def best_first(rows: Rows, metric: str) -> list[str]:
+def best_first(rows: Mapping[str, Row], metric: str) -> list[str]:
     """The labels of the rows that have this metric. Ties go by name, so the order of the table does not matter."""
-    return sorted(having(rows, metric), key=lambda label: (cost(metric, rows[label][metric]), label))
+    values = figures(rows, metric)
+    return sorted(values, key=lambda label: (cost(metric, values[label]), label))
 
 
-def rank(rows: Rows, metric: str, references: Rows) -> list[Place]:
-    """A reference with several rows is matched by constraint."""
+def rank(rows: Mapping[str, Row], metric: str, references: Mapping[str, Row]) -> list[Place]:
+    """Each row's place on a metric. A reference with several rows is matched by constraint."""
     order = best_first(rows, metric)
-    costs = [cost(metric, rows[label][metric]) for label in order]
-    bases = {row.get("constraint"): row.get(metric) for row in references.values()}
+    costs = [cost(metric, figure(rows[label], metric)) for label in order]
+    bases = {row.constraint: row.number(metric) for row in references.values()}
     places = []
     for label, own_cost in zip(order, costs, strict=True):
-        value = rows[label][metric]
-        base = next(iter(bases.values())) if len(bases) == 1 else bases.get(rows[label].get("constraint"))
+        value = figure(rows[label], metric)
+        base = next(iter(bases.values())) if len(bases) == 1 else bases.get(rows[label].constraint)
         places.append(Place(label, bisect_left(costs, own_cost) + 1, value, value / base if base else None))
     return places
 
 
-def pareto_front(rows: Rows, metrics: Sequence[str]) -> Front:
+def pareto_front(rows: Mapping[str, Row], metrics: Sequence[str]) -> Front:
     """The rows that no other beats on one metric while at least matching them on the rest."""
-    costs = {label: tuple(cost(name, row[name]) for name in metrics) for label, row in having(rows, *metrics).items()}
+    known = having(rows, *metrics)
+    costs = {label: tuple(cost(name, figure(row, name)) for name in metrics) for label, row in known.items()}
     # In sorted order only an earlier point can dominate, and it is no worse on the first metric. Of the earlier
     # points, only a staircase need be kept: rising in the second metric, and falling in the third.
     stairs: list[tuple[float, float]] = []

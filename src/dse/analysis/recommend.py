@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dse.analysis.derive import power_is_at_fmax
-from dse.analysis.dict_rows import Row
-from dse.analysis.groups import Group, Rows, having
+from dse.analysis.groups import Group
 from dse.analysis.limits import Limit, TypedLimit
 from dse.analysis.metrics import OF_POWER, OF_SPEED, noun, number
 from dse.analysis.ranking import best_first
+from dse.analysis.table_row import Rows, figure, having
+from dse.model.row import Row
 from dse.model.status import Status
 
 _BALANCES = (
@@ -81,7 +82,7 @@ def recommend(group: Group, candidates: Rows, typed: Sequence[TypedLimit], goal:
 
 
 def _misses(row: Row, limits: Sequence[Limit]) -> list[Miss]:
-    return [Miss(limit, row[limit.metric]) for limit in limits if not limit.allows(row[limit.metric])]
+    return [Miss(limit, figure(row, limit.metric)) for limit in limits if not limit.allows(figure(row, limit.metric))]
 
 
 def _distance(misses: Sequence[Miss]) -> list[float]:
@@ -91,23 +92,22 @@ def _distance(misses: Sequence[Miss]) -> list[float]:
 
 def _cautions(row: Row, metric: str, limits: Sequence[Limit]) -> list[str]:
     cautions = []
-    if row.get("status") == Status.MISSED:
+    if row.status == Status.MISSED:
         cautions.append("It missed its requested clock. Its figures hold at the fmax that it reached.")
-    if row.get("verified") == "no":
+    if row.verified == "no":
         cautions.append("It was not verified by simulation.")
     if metric == "area_period":
         cautions.append("With no cycle counts this compares clocks, not work done.")
     asked = {metric, *(limit.metric for limit in limits)}
     if asked & {"power_mw", "dynamic_mw"} and asked & {*OF_SPEED} and not power_is_at_fmax(row):
-        cautions.append(
-            f"Its power is at {number(row['power_clock_mhz'])} MHz and its speed at fmax, so the two do not hold at "
-            "the same time."
-        )
+        clock = number(figure(row, "power_clock_mhz"))
+        cautions.append(f"Its power is at {clock} MHz and its speed at fmax, so the two do not hold at the same time.")
     return cautions
 
 
 def _within_noise(first: Row, second: Row, metric: str) -> bool:
     if metric not in (*OF_SPEED, "area_latency", "area_period"):
         return False
-    spread = max(first.get("seed_spread_pct", 0), second.get("seed_spread_pct", 0))
-    return bool(100 * abs(first[metric] - second[metric]) < spread * second[metric])
+    spread = max(first.seed_spread_pct or 0, second.seed_spread_pct or 0)
+    lead = abs(figure(first, metric) - figure(second, metric))
+    return 100 * lead < spread * figure(second, metric)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from dse.analysis.groups import Rows
+from dse.analysis.table_row import Rows
 
 _MEMBER = re.compile(r"(?P<family>.+)[-_](?P<kind>x|ppl)(?P<rounds>[1-9]\d{0,3})(?P<parameters>\(.*\))?", re.IGNORECASE)
 
@@ -31,9 +31,9 @@ def scaling(rows: Rows) -> list[Scaling]:
     K rounds should take K times the area. The critical path should be K times as long unrolled, and the same pipelined.
     """
     members = [
-        (label, (name["family"].lower(), name["parameters"], row.get("constraint")), name["kind"], int(name["rounds"]))
+        (label, (name["family"].lower(), name["parameters"], row.constraint), name["kind"], int(name["rounds"]))
         for label, row in rows.items()
-        if (name := _MEMBER.fullmatch(row["design"]))
+        if (name := _MEMBER.fullmatch(row.design))
     ]
     bases = {family: label for label, family, kind, rounds in members if (kind.lower(), rounds) == ("x", 1)}
     found = []
@@ -42,10 +42,10 @@ def scaling(rows: Rows) -> list[Scaling]:
             continue
         row, base, pipelined = rows[label], rows[bases[family]], kind.lower() == "ppl"
         depth = 1 if pipelined else rounds
-        ratios = {
-            column: Ratio(row[column], factor * base[column], 100 * row[column] / (factor * base[column]))
-            for column, factor in (("area", rounds), ("period_ns", depth), ("logic_levels", depth))
-            if column in row and base.get(column)
-        }
+        ratios = {}
+        for column, factor in (("area", rounds), ("period_ns", depth), ("logic_levels", depth)):
+            actual, of_base = row.number(column), base.number(column)
+            if actual is not None and of_base:
+                ratios[column] = Ratio(actual, factor * of_base, 100 * actual / (factor * of_base))
         found.append(Scaling(label, bases[family], rounds, pipelined, ratios))
     return found

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dse.analysis.derive import power_is_at_fmax
-from dse.analysis.groups import Group, having
+from dse.analysis.groups import Group
 from dse.analysis.metrics import OF_POWER, cost
 from dse.analysis.ranking import best_first
+from dse.analysis.table_row import figure, having
 
 FEWEST_DESIGNS = 3
 
@@ -43,7 +44,7 @@ def _best_by_design(group: Group, metric: str) -> dict[str, tuple[str, float]]:
     best: dict[str, tuple[str, float]] = {}
     for label in best_first(group.rows, metric):
         row = group.rows[label]
-        best.setdefault(row["design"].casefold(), (row["design"], cost(metric, row[metric])))
+        best.setdefault(row.design.casefold(), (row.design, cost(metric, figure(row, metric))))
     return best
 
 

@@ -1,19 +1,20 @@
 """A results folder, a results.json or any CSV in our columns, checked and completed."""
 
 import json
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from dse.analysis.csv_reader import KNOWN, Sheet, read_csv
+from dse.analysis.cells import typed_row
+from dse.analysis.csv_reader import Sheet, read_csv
 from dse.analysis.derive import clock_disagrees, complete, throughput_disagrees
-from dse.analysis.dict_rows import Row
-from dse.analysis.metrics import METRICS, listed
-from dse.errors import InputError, suggestion
+from dse.analysis.metrics import METRICS, READABLE_COLUMNS, listed
+from dse.analysis.table_row import AnyRow, TableRow
+from dse.errors import InputError
 from dse.model.columns import ROW_KEY
-from dse.model.status import MEASURED, Status
-from dse.results.record import FORMAT
+from dse.model.row import PARAMETER_PREFIX, Row, RowKey
+from dse.results.record import FORMAT, RECORD
 
 MAX_ROWS = 20_000
 MAX_TRIALS = 200_000
@@ -21,12 +22,6 @@ MAX_BYTES = 100_000_000
 
 TRIAL_DETAILS = ("trial", "strategy", "seed", "repairs", "status", "tool_mhz", "fmax_mhz", "area", "tool_seconds")
 
-Key = tuple[str, ...]
-
-_WORDS = {"status": tuple(map(str, Status)), "activity": ("simulated", "estimated")}
-_AREA_UNITS = {
-    spelling.lower(): name for name in ("GE", "kGE", "LUT", "CLB", "ALM", "slice") for spelling in (name, f"{name}s")
-}
 _NEVER_ZERO = (
     *("fmax_mhz", "period_ns", "latency_ns", "throughput_gbps", "throughput_per_area"),
     *("power_mw", "power_clock_mhz", "energy_pj_per_bit", "volume"),
@@ -37,8 +32,7 @@ _NEVER_ZERO = (
 class Table:
     name: str
     path: Path
-    rows: list[Row]
-    """Unknown values are absent. Rows from results.json also hold `tools` and `inputs`."""
+    rows: list[TableRow]
     notes: list[str] = field(default_factory=list)
     """What was assumed or ignored in reading."""
     version: str | None = None
@@ -47,49 +41,47 @@ class Table:
     """The design that the study names as its yardstick."""
 
 
-def key(row: Row) -> Key:
-    return tuple(row.get(name) or "" for name in ROW_KEY)
-
-
-def is_measured(row: Row) -> bool:
-    """Published tables have no status: all their rows count."""
-    return row.get("status", Status.MET) in MEASURED
-
-
 def load_table(path: Path) -> Table:
-    file = path
-    if path.is_dir():
-        file = next((path / name for name in ("results.json", "results.csv") if (path / name).exists()), path)
-        if file == path:
-            raise InputError(f"{path} holds no results.json or results.csv. Name a sweep's output folder, or a CSV.")
-    about: dict[str, Any] = {}
+    file = _table_file(path)
+    about: Mapping[str, object] = {}
     if file.suffix.lower() == ".json":
         about, sheet = _read_json(file)
     else:
         sheet = read_csv(_text(file), str(file), MAX_ROWS)
     if not sheet.rows:
         raise InputError(f"{file} has no rows.")
-
-    stated = [_checked(row, place) for row, place in zip(sheet.rows, sheet.places, strict=True)]
-    _check_keys(stated, sheet.places)
-    rows = [complete({name: value for name, value in row.items() if not _is_void(name, value)}) for row in stated]
-    if not any("status" in row or METRICS.keys() & row.keys() for row in rows):
-        raise InputError(f"{file} has no figures such as area, period_ns or power_mw. {' '.join(sheet.notes)}".rstrip())
     name, version, reference = (str(about[item]) if about.get(item) else None for item in ("name", "dse", "reference"))
     name = name or (file.resolve().parent.name if file.stem == "results" else file.stem)
-    return Table(name, path, rows, sheet.notes + _assumptions(stated, rows), version, reference)
+    if "design" not in sheet.columns:
+        _name_by_parameters(sheet, name)
+
+    stated = {place: typed_row(cells, place, TableRow) for place, cells in sheet.rows.items()}
+    _check_keys(stated)
+    rows = [complete(_without_zeros(row)) for row in stated.values()]
+    if not any(row.cell(column) is not None for row in rows for column in ("status", *METRICS)):
+        raise InputError(f"{file} has no figures such as area, period_ns or power_mw. {' '.join(sheet.notes)}".rstrip())
+    return Table(name, path, rows, sheet.notes + _assumptions(stated.values(), rows), version, reference)
 
 
 def load_trials(folder: Path) -> list[Row]:
     """What a report shows of a results folder's trials; none for a bare table."""
     file = folder / "trials.csv"
-    return load_series(file, {*ROW_KEY, *TRIAL_DETAILS}) if file.is_file() else []
+    return load_series(file, Row, {*ROW_KEY, *TRIAL_DETAILS}) if file.is_file() else []
 
 
-def load_series(file: Path, wanted: Collection[str] | None = None) -> list[Row]:
-    """A CSV that holds many rows for each design, target and constraint: trials, or a history."""
+def load_series(file: Path, row_type: type[AnyRow], wanted: Collection[str] = READABLE_COLUMNS) -> list[AnyRow]:
+    """Read a CSV that holds many rows for each design, target and constraint: trials, or a history."""
     sheet = read_csv(_text(file), str(file), MAX_TRIALS, wanted)
-    return [_checked(row, place) for row, place in zip(sheet.rows, sheet.places, strict=True)]
+    return [typed_row(cells, place, row_type) for place, cells in sheet.rows.items()]
+
+
+def _table_file(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    for name in (RECORD, "results.csv"):
+        if (path / name).exists():
+            return path / name
+    raise InputError(f"{path} holds no results.json or results.csv. Name a sweep's output folder, or a CSV.")
 
 
 def _text(file: Path) -> str:
@@ -104,7 +96,7 @@ def _text(file: Path) -> str:
         raise InputError(f"{file}, line {line}: not UTF-8 text. In a spreadsheet, save as 'CSV UTF-8'.") from error
 
 
-def _read_json(file: Path) -> tuple[dict[str, Any], Sheet]:
+def _read_json(file: Path) -> tuple[Mapping[str, object], Sheet]:
     try:
         about = json.loads(_text(file))
     except json.JSONDecodeError as error:
@@ -118,64 +110,61 @@ def _read_json(file: Path) -> tuple[dict[str, Any], Sheet]:
         raise InputError(f"{file}: 'rows' must be a list of objects.")
     if len(rows) > MAX_ROWS:
         raise InputError(f"{file} has more than {MAX_ROWS:,} rows, the most that can be read. Split the study.")
-    return about, Sheet(rows, [f"{file}, row {index}" for index in range(1, len(rows) + 1)], [])
+    by_place = {f"{file}, row {index}": row for index, row in enumerate(rows, 1)}
+    return about, Sheet(by_place, list(READABLE_COLUMNS), [])
 
 
-def _checked(row: Row, place: str) -> Row:
-    if not row.get("design"):
-        raise InputError(f"{place}: the design's name is empty.")
-    return {name: _value(name, value, f"{place}, column {name}") for name, value in row.items() if value is not None}
+def _name_by_parameters(sheet: Sheet, table_name: str) -> None:
+    """Give each row the name that a sweep would: `fir(TAPS=5, WIDTH=8)`. A repeat is numbered."""
+    uses: Counter[tuple[object, ...]] = Counter()
+    for cells in sheet.rows.values():
+        parameters = [name for name in cells if name.startswith(PARAMETER_PREFIX)]
+        values = ", ".join(f"{name.removeprefix(PARAMETER_PREFIX)}={cells[name]}" for name in parameters)
+        cells["design"] = design = f"{cells.get('architecture') or table_name}({values})"
+        key = tuple(map(cells.get, ROW_KEY))
+        uses[key] += 1
+        if uses[key] > 1:
+            cells["design"] = f"{design} #{uses[key]}"
 
 
-def _value(name: str, value: Any, place: str) -> Any:
-    if name in ("tools", "inputs") and not isinstance(value, dict):
-        raise InputError(f"{place}: expected an object, not {value!r}.")
-    if name not in KNOWN:
-        return value
-    if KNOWN[name].kind is str:
-        text = str(value)
-        if name in _WORDS and text.lower() not in _WORDS[name]:
-            raise InputError(f"{place}: unknown {name} '{text}'. {suggestion(text, _WORDS[name])}")
-        if name == "area_unit":
-            return _AREA_UNITS.get(text.lower(), text)
-        return text.lower() if name in (*_WORDS, "verified", "stage") else text
-    if not isinstance(value, int | float) or not (value == 0 or 1e-30 < abs(value) < 1e30):
-        raise InputError(f"{place}: {value!r} is not a usable number.")
-    if value < 0 and name != "slack_ns":
-        raise InputError(f"{place}: {value:g} is negative. Leave the cell empty if it is unknown.")
-    if KNOWN[name].kind is int and value != int(value):
-        raise InputError(f"{place}: {value:g} is not a whole number.")
-    return KNOWN[name].kind(value)
+def _zeros(row: Row) -> list[str]:
+    """The columns in which the row has a 0 that can only mean "unknown"."""
+    return [name for name in _NEVER_ZERO if row.number(name) == 0]
 
 
-def _is_void(name: str, value: Any) -> bool:
-    return name in _NEVER_ZERO and value == 0
+def _without_zeros(row: TableRow) -> TableRow:
+    zeros = _zeros(row)
+    return row.with_cells(dict.fromkeys(zeros)) if zeros else row
 
 
-def _check_keys(rows: list[Row], places: list[str]) -> None:
-    has_targets = any("target" in row for row in rows)
-    seen: dict[Key, str] = {}
-    for row, place in zip(rows, places, strict=True):
-        if has_targets and "target" not in row:
-            raise InputError(f"{place}: '{row['design']}' has no target, but other rows do. Fill it in on every row.")
-        if (first := seen.setdefault(key(row), place)) != place:
+def _check_keys(rows: Mapping[str, Row]) -> None:
+    has_targets = any(row.target for row in rows.values())
+    seen: dict[RowKey, str] = {}
+    for place, row in rows.items():
+        if has_targets and not row.target:
+            raise InputError(f"{place}: '{row.design}' has no target, but other rows do. Fill it in on every row.")
+        if (first := seen.setdefault(row.key, place)) != place:
             raise InputError(
-                f"{place}: '{row['design']}' repeats {first}. Rows must differ in design, target or constraint."
+                f"{place}: '{row.design}' repeats {first}. Rows must differ in design, target or constraint."
             )
 
 
-def _assumptions(stated: list[Row], rows: list[Row]) -> list[str]:
-    def designs(chosen: list[Row]) -> str:
-        return listed(list(dict.fromkeys(row["design"] for row in chosen)))
+def design_names(rows: Iterable[Row]) -> str:
+    """The rows' designs as prose, each once."""
+    return listed(list(dict.fromkeys(row.design for row in rows)))
 
+
+def _assumptions(stated: Collection[Row], rows: Collection[Row]) -> list[str]:
     notes = []
-    if zero := [row for row in stated if any(_is_void(*item) for item in row.items())]:
-        notes.append(f"A speed or power of 0 is taken as unknown: {designs(zero)}.")
-    if any(row.get("power_mw") and not row.get("power_clock_mhz") for row in stated):
-        clock = "its requested clock where it meets that, else " * any("requested_mhz" in row for row in stated)
-        notes.append(f"With no power_clock_mhz given, each design's power is taken to be at {clock}its own fmax.")
-    if odd := list(filter(throughput_disagrees, rows)):
-        notes.append(f"The stated throughput is used, though it is not bits / (cycles x period): {designs(odd)}.")
-    if odd := list(filter(clock_disagrees, rows)):
-        notes.append(f"fmax_mhz is not 1000 / period_ns, so one of them is wrong: {designs(odd)}.")
+    if zero := design_names(filter(_zeros, stated)):
+        notes.append(f"A speed or power of 0 is taken as unknown: {zero}.")
+    if any(row.power_mw and not row.power_clock_mhz for row in stated):
+        clock = "its own fmax"
+        if any(row.requested_mhz is not None for row in stated):
+            clock = "its requested clock where it meets that, else its own fmax"
+        notes.append(f"With no power_clock_mhz given, each design's power is taken to be at {clock}.")
+    if odd := design_names(filter(throughput_disagrees, rows)):
+        notes.append(f"The stated throughput is used, though it is not bits / (cycles x period): {odd}.")
+    if odd := design_names(filter(clock_disagrees, rows)):
+        notes.append(f"fmax_mhz is not 1000 / period_ns, so one of them is wrong: {odd}.")
     return notes

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dse.analysis.derive import power_is_at_fmax
-from dse.analysis.groups import Rows, having
 from dse.analysis.ranking import best_first
+from dse.analysis.table_row import Rows, figures
 
 _CLUSTERS_UP_TO = 50
 
@@ -35,25 +35,27 @@ class Plane:
 def exchange(rows: Rows, start: str, end: str) -> Exchange | None:
     """The price of moving from one design to another. None unless their throughputs are known and differ."""
     first, second = rows[start], rows[end]
-    if not (first.get("throughput_gbps") and second.get("throughput_gbps")):
+    if not (first.throughput_gbps and second.throughput_gbps):
         return None
-    extra: float = second["throughput_gbps"] - first["throughput_gbps"]
+    extra = second.throughput_gbps - first.throughput_gbps
     if not extra:
         return None
 
     def rate(metric: str) -> float | None:
-        return (second[metric] - first[metric]) / extra if metric in first and metric in second else None
+        before, after = first.number(metric), second.number(metric)
+        return None if before is None or after is None else (after - before) / extra
 
     power = rate("power_mw") if power_is_at_fmax(first) and power_is_at_fmax(second) else None
-    return Exchange(start, end, extra, 100 * extra / first["throughput_gbps"], rate("area"), power)
+    return Exchange(start, end, extra, 100 * extra / first.throughput_gbps, rate("area"), power)
 
 
 def planes(rows: Rows, count: int) -> list[Plane]:
     """Up to `count` bands of similar throughput, slowest first."""
-    order = sorted(having(rows, "throughput_gbps"), key=lambda label: (rows[label]["throughput_gbps"], label))
+    throughputs = figures(rows, "throughput_gbps")
+    order = sorted(throughputs, key=lambda label: (throughputs[label], label))
     if not order:
         return []
-    speeds = [rows[label]["throughput_gbps"] for label in order]
+    speeds = [throughputs[label] for label in order]
     found = []
     for first, after in pairwise([0, *_cuts(speeds, count), len(order)]):
         members = {label: rows[label] for label in order[first:after]}

@@ -7,6 +7,7 @@ from dse.analysis.limits import Limit
 from dse.analysis.metrics import METRICS, listed, noun, number, quantity
 from dse.analysis.ranking import best_first
 from dse.analysis.recommend import Miss
+from dse.analysis.table_row import TableRow, figure
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,15 @@ def conclude(found: Findings) -> Conclusion:
     if advice.unchecked:
         reasons.append(f"Not checked, as this target has no such figure: {listed(advice.unchecked)}.")
 
-    row = group.rows.get(advice.design or advice.nearest_miss or "", {})
+    row = group.rows.get(advice.design or advice.nearest_miss or "", TableRow())
     shown = ("fmax_mhz", group.first_of("throughput_gbps", "latency_ns"), "area", "power_mw")
     figures = [
-        (METRICS[name].label, quantity(name, row[name], group.area_unit)) for name in shown if name and name in row
+        (METRICS[name].label, quantity(name, figure(row, name), group.area_unit))
+        for name in shown
+        if name and row.number(name) is not None
     ]
     extremes = [
-        (title, label, quantity(metric, group.rows[label][metric], group.area_unit))
+        (title, label, quantity(metric, figure(group.rows[label], metric), group.area_unit))
         for title, metric in (
             ("Fastest", group.first_of("throughput_gbps", "latency_ns", "fmax_mhz")),
             ("Smallest", "area"),
@@ -53,18 +56,18 @@ def conclude(found: Findings) -> Conclusion:
 def _why(found: Findings) -> list[str]:
     advice, group = found.recommendation, found.group
     assert advice.design and advice.metric
-    metric, value = advice.metric, group.rows[advice.design][advice.metric]
+    metric, value = advice.metric, figure(group.rows[advice.design], advice.metric)
     name = "volume (area \u00d7 power / throughput)" if metric == "volume" else noun(metric)
-    figure = quantity(metric, value, group.area_unit)
+    amount = quantity(metric, value, group.area_unit)
     reasons = []
     if advice.limits:
         fit = "fits" if advice.fitting == 1 else "fit"
         reasons.append(f"{advice.fitting:,} of {len(found.candidates):,} {fit} {_limits(found)}.")
     if not advice.runner_up:
-        return [*reasons, f"Its {name} is {figure}, with no other design to set against it."]
+        return [*reasons, f"Its {name} is {amount}, with no other design to set against it."]
     best = "highest" if METRICS[metric].better == "higher" else "lowest"
-    reasons.append(f"{'Of those, it' if advice.limits else 'It'} has the {best} {name}: {figure}.")
-    other = group.rows[advice.runner_up][metric]
+    reasons.append(f"{'Of those, it' if advice.limits else 'It'} has the {best} {name}: {amount}.")
+    other = figure(group.rows[advice.runner_up], metric)
     if other == value:
         return [*reasons, f"{advice.runner_up} ties with it."]
     behind = f" ({_percent(100 * (other / value - 1))})" if value else ""

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Analysis
 from dse.analysis.metrics import ALL_COLUMNS
+from dse.analysis.table_row import HistoryRow
 from dse.files import write_atomically
-from dse.model.row import PARAMETER_PREFIX
+from dse.model.row import PARAMETER_PREFIX, Row
 from dse.report.charts import Chart
 from dse.report.listings import Listing, shift_listings
 from dse.report.markup import latex, markdown
@@ -42,7 +42,7 @@ def export(analysis: Analysis, trials: list[Row], folder: Path, formats: Collect
             if suffix in formats:
                 written.append(_write(folder / "tables" / f"{stem}.{suffix}", render(item)))
     if "csv" in formats:
-        rows = analysis.table.rows
+        rows = [row.cells() for row in analysis.table.rows]
         present = dict.fromkeys(name for row in rows for name in row)
         columns = [name for name in ALL_COLUMNS if name in present]
         columns += [name for name in present if name.startswith(PARAMETER_PREFIX)]
@@ -50,7 +50,7 @@ def export(analysis: Analysis, trials: list[Row], folder: Path, formats: Collect
     return written
 
 
-def export_trend(history: Sequence[Row], folder: Path) -> list[Path]:
+def export_trend(history: Sequence[HistoryRow], folder: Path) -> list[Path]:
     return [path for chart in trend_charts(history) for path in _figure(chart, folder / file_stem(chart.name), ["svg"])]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -82,7 +83,7 @@ def _plot(axes: Axes, chart: Plot) -> None:
     axes.minorticks_off()
     axes.grid()
     for label in chart.labels:
-        _label(axes, label, "data", _BACKING)
+        _label(axes, label, "data", backed=True)
     named = {series.name: handle for series, handle in zip(chart.series, handles, strict=True) if series.name}
     if chart.legend_below:
         axes.figure.legend(list(named.values()), list(named), loc="lower center", ncols=2, columnspacing=1)
@@ -105,12 +106,14 @@ def _series(axes: Any, series: Series, **extra: Any) -> Line2D:
     return line
 
 
-def _label(axes: Axes, label: Label, coordinates: str, backing: dict[str, Any] | None = None) -> None:
+def _label(axes: Axes, label: Label, coordinates: str, backed: bool = False) -> None:
     def annotate(text: str, offset: labels.Point, **style: Any) -> None:
         points = (offset[0] * _POINTS, offset[1] * _POINTS)
         axes.annotate(text, label.at, points, coordinates, "offset points", annotation_clip=False, **style)
 
-    annotate(label.text, label.placement.anchor, ha=label.placement.align, va="center", bbox=backing)
+    annotate(
+        label.text, label.placement.anchor, ha=label.placement.align, va="center", bbox=_BACKING if backed else None
+    )
     if label.placement.leader:
         line = {"arrowstyle": "-", "color": "#444B55", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 3}
         annotate("", label.placement.leader, arrowprops=line)
@@ -124,7 +127,7 @@ def _space(figure: Figure, chart: Space) -> None:
         drawn.set_label_text(scale.title)
         drawn.labelpad = 8
     axes.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1))
-    legend: dict[str, Any] = {}
+    legend: dict[str, Artist] = {}
     for series in chart.series:
         legend[series.name] = _series(axes, series, zorder=5)
         xs, ys, zs = zip(*series.points, strict=True)

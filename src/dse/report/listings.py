@@ -86,7 +86,7 @@ def _rankings(found: Findings, order_by: str | None) -> Iterator[Listing]:
             Field(ALL_COLUMNS[metric].label, aligned([place.normalised if place else None for place in column]))
             for metric, column in columns.items()
         ]
-        yield from listing("normalised", f"Normalised to {rows[found.references[0]]['design']}", [designs, *ratios])
+        yield from listing("normalised", f"Normalised to {rows[found.references[0]].design}", [designs, *ratios])
 
 
 def _fronts(found: Findings, longest_list: int) -> Iterator[Listing]:

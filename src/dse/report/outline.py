@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Findings
-from dse.analysis.table import Key
+from dse.model.row import Row, RowKey
 from dse.report.charts import Chart
 from dse.report.listings import Listing, target_listings
 from dse.report.progress_charts import search_charts, seed_charts
@@ -20,7 +19,7 @@ class Section:
     listings: list[Listing]
 
 
-def sections(found: Findings, trials: Mapping[Key, list[Row]]) -> list[Section]:
+def sections(found: Findings, trials: Mapping[RowKey, list[Row]]) -> list[Section]:
     listings = {listing.name: listing for listing in target_listings(found)}
     several = len(found.group.rows) > 1
     plan: list[tuple[str, list[Chart], tuple[str, ...]]] = [

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import jinja2
 
-from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Analysis
-from dse.analysis.table import is_measured
 from dse.files import data_dir, write_atomically
+from dse.model.row import Row
 from dse.report.conclusion import conclude
 from dse.report.listings import shift_listings
 from dse.report.markup import latex, markdown
@@ -31,7 +30,7 @@ def write_page(analysis: Analysis, trials: list[Row], folder: Path) -> Path:
     searches = by_row(trials)
     page = environment.get_template("report.html.j2").render(
         table=analysis.table,
-        measured=sum(map(is_measured, analysis.table.rows)),
+        measured=sum(row.is_measured for row in analysis.table.rows),
         trial_count=len(trials),
         notes=analysis.notes,
         targets=[(found, conclude(found), sections(found, searches)) for found in analysis.targets],

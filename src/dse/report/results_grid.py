@@ -1,15 +1,14 @@
 """The data behind the page's sortable table: a line for each row, and the provenance that opens under it."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from dse.analysis.dict_rows import Row
 from dse.analysis.findings import Analysis
 from dse.analysis.metrics import ALL_COLUMNS, OF_POWER, SHORT_NAMES, USUAL, aligned, heading, number, unit
 from dse.analysis.ranking import best_first
-from dse.analysis.table import TRIAL_DETAILS, Key, is_measured, key
+from dse.analysis.table import TRIAL_DETAILS
+from dse.analysis.table_row import TableRow
 from dse.model.columns import COLUMNS
-from dse.model.row import PARAMETER_PREFIX
+from dse.model.row import Cell, Row, RowKey
 from dse.report.progress_charts import trials_of
 
 _TEXT = ("design", "target", "constraint", "status", "verified")
@@ -20,11 +19,11 @@ _OF_THE_RUN = (
 _MOST_TRIALS = 200
 
 
-def results_grid(analysis: Analysis, trials: Mapping[Key, list[Row]]) -> dict[str, Any]:
+def results_grid(analysis: Analysis, trials: Mapping[RowKey, list[Row]]) -> dict[str, object]:
     rows = _best_first(analysis)
-    units = {row.get("area_unit") for row in rows if "area" in row}
+    units = {row.area_unit for row in rows if row.area is not None}
     area_unit = next(iter(units)) if len(units) == 1 else "unit"
-    names = [name for name in (*_TEXT, *USUAL) if any(name in row for row in rows)]
+    names = [name for name in (*_TEXT, *USUAL) if any(row.cell(name) is not None for row in rows)]
     if len(units) > 1:
         names.insert(names.index("area") + 1, "area_unit")
     short = {full: brief for brief, full in SHORT_NAMES.items()}
@@ -42,16 +41,18 @@ def results_grid(analysis: Analysis, trials: Mapping[Key, list[Row]]) -> dict[st
         for name in names
     ]
     cells = [
-        aligned([row.get(name) for row in rows]) if name in USUAL else [row.get(name, "") for row in rows]
+        aligned([row.number(name) for row in rows]) if name in USUAL else [_text(row.cell(name)) for row in rows]
         for name in names
     ]
-    picks = {key(found.group.rows[label]) for found in analysis.targets if (label := found.recommendation.design)}
+    picks = {found.group.rows[label].key for found in analysis.targets if (label := found.recommendation.design)}
     lines = [
         {
             "cells": texts,
-            "values": {name: row[name] for name in (*names, "area_unit", "activity") if name in row},
-            "pick": key(row) in picks,
-            "failed": not is_measured(row),
+            "values": {
+                name: row.cell(name) for name in (*names, "area_unit", "activity") if row.cell(name) is not None
+            },
+            "pick": row.key in picks,
+            "failed": not row.is_measured,
             "provenance": _provenance(row),
             "trials": [_trial(trial) for trial in trials_of(row, trials)[:_MOST_TRIALS]],
         }
@@ -61,45 +62,36 @@ def results_grid(analysis: Analysis, trials: Mapping[Key, list[Row]]) -> dict[st
     return {"columns": columns, "rows": lines, "trialHeadings": trial_headings}
 
 
-def _best_first(analysis: Analysis) -> list[Row]:
+def _best_first(analysis: Analysis) -> list[TableRow]:
     """Target by target, with rows that could not be ranked last."""
-    order: list[Row] = []
+    order: list[TableRow] = []
     for found in analysis.targets:
         group, metric = found.group, found.recommendation.metric or found.balanced.metric
         order += [group.rows[label] for label in best_first(group.rows, metric or "area")]
         order += [*group.rows.values(), *group.failed.values()]
-    stated = {key(row): row for row in analysis.table.rows}  # with any power that the ranking left out
-    return [stated[row_key] for row_key in dict.fromkeys(map(key, order))]
+    stated = {row.key: row for row in analysis.table.rows}  # with any power that the ranking left out
+    return [stated[row_key] for row_key in dict.fromkeys(row.key for row in order)]
 
 
 def _provenance(row: Row) -> dict[str, list[tuple[str, str]]]:
     def entries(names: list[str]) -> list[tuple[str, str]]:
-        return [(heading(name, row.get("area_unit")), _text(row[name])) for name in names]
+        return [(heading(name, row.area_unit), _text(row.cell(name))) for name in names]
 
-    hidden = [name for name in COLUMNS if name in row and name not in (*_TEXT, *USUAL, "area_unit")]
+    hidden = [name for name in COLUMNS if row.cell(name) is not None and name not in (*_TEXT, *USUAL, "area_unit")]
     return {
         "Run": entries([name for name in hidden if name in _OF_THE_RUN]),
         "Figures": entries([name for name in hidden if name not in _OF_THE_RUN]),
-        "Parameters": [
-            (name.removeprefix(PARAMETER_PREFIX), str(value))
-            for name, value in row.items()
-            if name.startswith(PARAMETER_PREFIX)
-        ],
-        "Tools": [(tool, str(version)) for tool, version in row.get("tools", {}).items()],
-        "Inputs": list(_flattened(row.get("inputs", {})).items()),
+        "Parameters": [(name, str(value)) for name, value in row.parameters.items()],
+        "Tools": list(row.tools.items()),
+        "Inputs": list(row.inputs.items()),
     }
 
 
-def _flattened(tree: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    flat: dict[str, str] = {}
-    for name, value in tree.items():
-        flat |= _flattened(value, f"{prefix}{name} / ") if isinstance(value, dict) else {prefix + name: str(value)}
-    return flat
-
-
 def _trial(trial: Row) -> list[str]:
-    return [_text(trial.get(name, "")) for name in TRIAL_DETAILS]
+    return [_text(trial.cell(name)) for name in TRIAL_DETAILS]
 
 
-def _text(value: Any) -> str:
+def _text(value: Cell) -> str:
+    if value is None:
+        return ""
     return number(value) if isinstance(value, float) else str(value)

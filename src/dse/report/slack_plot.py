@@ -6,18 +6,21 @@ from collections.abc import Mapping, Sequence
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from dse.analysis.dict_rows import Row
+from dse.model.row import Row
 
 
-def slack_plot(curves: Mapping[str, Sequence[Row]]) -> dict[str, bytes]:
+def slack_plot(curves: Mapping[str, Sequence[Row | Mapping[str, object]]]) -> dict[str, bytes]:
     """The plot by file suffix. A hollow point missed its clock."""
     with matplotlib.style.context(["tableau-colorblind10", {"text.parse_math": False}]):
         figure = Figure(figsize=(7, 4), layout="constrained")
         axes = figure.subplots()
         axes.axhline(0, color="black", linewidth=0.8)
         lines = []
-        for rows in curves.values():
-            points = [(row["requested_mhz"], row["slack_ns"]) for row in rows if "slack_ns" in row]
+        for curve in curves.values():
+            rows = [row if isinstance(row, Row) else Row.from_json(row) for row in curve]
+            points = [
+                (row.requested_mhz, row.slack_ns) for row in rows if row.requested_mhz and row.slack_ns is not None
+            ]
             lines += axes.plot([mhz for mhz, _ in points], [slack for _, slack in points], marker="o")
             if missed := [point for point in points if point[1] < 0]:
                 axes.plot(*zip(*missed, strict=True), "o", color=lines[-1].get_color(), markerfacecolor="white")

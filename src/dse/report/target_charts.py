@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import combinations, cycle, pairwise
 
 from dse.analysis.findings import Findings
-from dse.analysis.groups import Rows, having
 from dse.analysis.metrics import ALL_COLUMNS, aligned, heading, noun, number, quantity
 from dse.analysis.ranking import pareto_front
+from dse.analysis.table_row import Rows, figure, having
 from dse.report import charts
 from dse.report.charts import Axis, Bar, Bars, Frame, Label, Plot, Series, Sheet, Space, axis
 from dse.report.labels import place, short_names, text_width
@@ -67,7 +67,7 @@ def tradeoff_charts(found: Findings) -> Iterator[Plot]:
     for pair in pairs.values():
         rows, frame = having(found.group.rows, *pair), Frame()
         front = pareto_front(found.candidates, pair).designs
-        points = {label: (row[pair[0]], row[pair[1]]) for label, row in rows.items()}
+        points = {label: (figure(row, pair[0]), figure(row, pair[1])) for label, row in rows.items()}
         x, y = (_axis(found, rows, metric) for metric in pair)
         width, height = frame.inner
         pixels = {label: (x.share(a) * width, y.share(b) * height) for label, (a, b) in points.items()}
@@ -105,7 +105,7 @@ def space_charts(found: Findings) -> Iterator[Space]:
         front = pareto_front(found.candidates, metrics).designs
         axes = [_axis(found, rows, metric) for metric in metrics]
         points = {
-            label: tuple(scale.share(row[metric]) for scale, metric in zip(axes, metrics, strict=True))
+            label: tuple(scale.share(figure(row, metric)) for scale, metric in zip(axes, metrics, strict=True))
             for label, row in rows.items()
         }
         planes = [
@@ -126,7 +126,7 @@ def space_charts(found: Findings) -> Iterator[Space]:
 
 
 def _axis(found: Findings, rows: Rows, metric: str) -> Axis:
-    return axis(heading(metric, found.group.area_unit), [row[metric] for row in rows.values()])
+    return axis(heading(metric, found.group.area_unit), [figure(row, metric) for row in rows.values()])
 
 
 def _worth_naming(found: Findings, rows: Rows, front: list[str]) -> list[str]:
@@ -152,7 +152,9 @@ def _roles(
 
     def hover(label: str) -> str:
         row, area_unit = found.group.rows[label], found.group.area_unit
-        return "\n".join([label, *(f"{ALL_COLUMNS[m].label}: {quantity(m, row[m], area_unit)}" for m in metrics)])
+        return "\n".join(
+            [label, *(f"{ALL_COLUMNS[m].label}: {quantity(m, figure(row, m), area_unit)}" for m in metrics)]
+        )
 
     return [
         Series(name, colour, [points[label] for label in labels], marker, size, hover=list(map(hover, labels)))

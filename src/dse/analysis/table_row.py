@@ -1,0 +1,54 @@
+"""A row as the analysis reads it: the results table's columns, with the figures of merit that follow from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+from dse.model.row import Heading, Row
+from dse.model.status import MEASURED
+
+
+@dataclass(frozen=True, slots=True)
+class TableRow(Row):
+    volume: Annotated[float | None, Heading("Volume", "{area_unit}·mW/Gbps", "lower")] = None
+    area_latency: Annotated[float | None, Heading("Area-latency product", "{area_unit}·ns", "lower")] = None
+    area_period: Annotated[float | None, Heading("Area-period product", "{area_unit}·ns", "lower")] = None
+
+    @property
+    def is_measured(self) -> bool:
+        """Published tables have no status: all their rows count."""
+        return self.status is None or self.status in MEASURED
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryRow(TableRow):
+    """A row of one nightly run."""
+
+    date: Annotated[str, Heading("Date")] = ""
+    revision: Annotated[str | None, Heading("Revision")] = None
+
+
+AnyRow = TypeVar("AnyRow", bound=Row)
+
+Rows = dict[str, TableRow]
+"""Rows by label: the design's name, followed by the constraint where a design has several rows."""
+
+
+def figure(row: Row, metric: str) -> float:
+    """The row's value of a metric that it is known to have."""
+    value = row.number(metric)
+    assert value is not None, f"{row.design} has no {metric}"
+    return value
+
+
+def figures(rows: Mapping[str, Row], metric: str) -> dict[str, float]:
+    """The values of a metric by label, for the rows that have it."""
+    return {label: value for label, row in rows.items() if (value := row.number(metric)) is not None}
+
+
+def having(rows: Mapping[str, AnyRow], *metrics: str) -> dict[str, AnyRow]:
+    """The rows that have all of these metrics."""
+    kept = dict(rows)
+    for metric in metrics:
+        kept = {label: row for label, row in kept.items() if row.number(metric) is not None}
+    return kept
