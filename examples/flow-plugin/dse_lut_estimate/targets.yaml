@@ -1,0 +1,3 @@
+lut6:
+  description: Six-input LUTs, estimated without placement
+  lut_inputs: 6
