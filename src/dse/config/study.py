@@ -56,7 +56,7 @@ def _with_base(declared: Declared, known: dict[str, Declared]) -> Declared:
     return declared.based_on(known[base])
 
 
-def _architectures(source: Document, config: schema.Config) -> list[Declared]:
+def declared_architectures(source: Document, config: schema.Config) -> list[Declared]:
     known = {} if all(keys.sources and not keys.base for keys in config.architectures) else built_in_architectures()
     for pattern in config.include:
         try:
@@ -68,7 +68,7 @@ def _architectures(source: Document, config: schema.Config) -> list[Declared]:
     chosen: dict[str, Declared] = {}
     for index, keys in enumerate(config.architectures):
         origin = Origin(source, ("architectures", index))
-        names = [] if keys.sources or keys.base else [name for name in known if _matches(name, [keys.name])]
+        names = [] if keys.sources or keys.base else [name for name in known if matches(name, [keys.name])]
         for name in names or [keys.name]:
             declared = _with_base(Declared(keys.model_copy(update={"name": name}), origin, {}), known)
             if chosen.setdefault(name, declared).keys != declared.keys:
@@ -77,34 +77,36 @@ def _architectures(source: Document, config: schema.Config) -> list[Declared]:
     return list(chosen.values())
 
 
-def _matches(name: str, patterns: Sequence[str]) -> bool:
+def matches(name: str, patterns: Sequence[str]) -> bool:
     return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def _check_patterns(kind: str, patterns: Sequence[str], names: Sequence[str], source: Document) -> None:
+def check_patterns(kind: str, patterns: Sequence[str], names: Sequence[str], source: Document) -> None:
     for pattern in patterns:
-        if not any(_matches(name, [pattern]) for name in names):
+        if not any(matches(name, [pattern]) for name in names):
             raise InputError(f"{source.path}: no {kind} matches '{pattern}'. {suggestion(pattern, set(names[:500]))}")
 
 
-def _targets(source: Document, config: schema.Config, patterns: Sequence[str], any_built_in: bool) -> list[Target]:
+def declared_targets(
+    source: Document, config: schema.Config, patterns: Sequence[str], any_built_in: bool
+) -> list[Target]:
     entries = list(config.targets)
     if any_built_in:
-        unlisted = [p for p in patterns if not any(_matches(keys.name, [p]) for keys in entries)]
-        entries += [schema.Target(name=name) for name in built_in_targets() if _matches(name, unlisted)]
+        unlisted = [p for p in patterns if not any(matches(keys.name, [p]) for keys in entries)]
+        entries += [schema.Target(name=name) for name in built_in_targets() if matches(name, unlisted)]
     names = [keys.name for keys in entries]
     for index, name in enumerate(names):
         if name in names[:index]:
             raise source.error(("targets", index), f"two targets are named '{name}'")
-    _check_patterns("target", patterns, names + (list(built_in_targets()) if any_built_in else []), source)
+    check_patterns("target", patterns, names + (list(built_in_targets()) if any_built_in else []), source)
     targets = [make_target(source, ("targets", index), keys, config) for index, keys in enumerate(entries)]
-    return [target for target in targets if not patterns or _matches(target.name, patterns)]
+    return [target for target in targets if not patterns or matches(target.name, patterns)]
 
 
 def _study(source: Document, designs: Sequence[str], targets: Sequence[str], any_built_in_target: bool) -> Study:
     config = source.validate(schema.Config, source.data if source.data is not None else {})
-    architectures = _architectures(source, config)
-    chosen_targets = _targets(source, config, targets, any_built_in_target)
+    architectures = declared_architectures(source, config)
+    chosen_targets = declared_targets(source, config, targets, any_built_in_target)
     if (count := sum(declared.combinations() for declared in architectures)) > schema.MAX_DESIGNS:
         raise source.error(("architectures",), f"{count:,} combinations, over the limit of {schema.MAX_DESIGNS:,}")
     makers = [DesignMaker(declared) for declared in architectures]
@@ -132,11 +134,11 @@ def _selected(source: Document, makers: Sequence[DesignMaker], patterns: Sequenc
         names.append(maker.declared.keys.name)
         for variant in maker.variants():
             names.append(variant.name)
-            if patterns and not (_matches(variant.architecture, patterns) or _matches(variant.name, patterns)):
+            if patterns and not (matches(variant.architecture, patterns) or matches(variant.name, patterns)):
                 continue
             if selected.setdefault(variant.name, variant) is not variant:
                 raise maker.declared.error((), f"two designs are named '{variant.name}'")
-    _check_patterns("design", patterns, names, source)
+    check_patterns("design", patterns, names, source)
     return list(selected.values())
 
 
@@ -158,7 +160,7 @@ def select(path: Path | None, designs: Sequence[str], targets: Sequence[str], na
     known = list(built_in_architectures())
     patterns = [pattern.partition("(")[0] for pattern in designs]
     for pattern in patterns:
-        if not any(_matches(design, [pattern]) for design in known):
+        if not any(matches(design, [pattern]) for design in known):
             raise InputError(
                 f"no built-in design matches '{pattern}'. {suggestion(pattern, known)} For your own, give --config."
             )
