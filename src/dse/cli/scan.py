@@ -61,7 +61,7 @@ def command(
 
     from dse.report.slack_plot import slack_plot  # matplotlib is slow to import
 
-    for suffix, image in slack_plot({name: [row.cells() for row in curve] for name, curve in curves.items()}).items():
+    for suffix, image in slack_plot(curves).items():
         write_atomically(out / f"scan.{suffix}", image)
     if as_json:
         print_json({"out": str(out), "rows": [{column: row.cell(column) for column in STORED} for row in rows]})

@@ -46,6 +46,10 @@ class Plan:
     """A log pattern that fails the run even where the tool exits with 0."""
     cores: int = 1
     """How many of `--jobs` the run occupies."""
+    tolerated: str = ""
+    """A log pattern under which an exit status other than 0 still counts as a success. A signal never does."""
+    timeout_s: float | None = None
+    """A limit for this run, where it is to be shorter than the study's."""
 
     @property
     def tools(self) -> list[str]:

@@ -1,0 +1,92 @@
+"""Judging how a run ended, from its exit status and its log."""
+
+import re
+import signal
+from dataclasses import dataclass
+
+from dse.engine.plan import Failure, Plan
+from dse.model.status import Status
+
+_ERROR_LINE = (
+    r"(?i:\b(error|fatal)( \(.*\))?:|^%?error\b(?! *\d))|^\w+Error:|syntax error|^\S+\.vhdl?:\d+:\d+:(?!warning|note)"
+)
+_OUT_OF_MEMORY = re.compile(
+    r"^make.*(\] Killed|Error (137|247))$|\bMemoryError\b|std::bad_alloc|[Oo]ut of memory", re.MULTILINE
+)
+"""247 is the exit status of a Python script that passes on the -9 of its killed child."""
+_MAKES_LAST_WORD = re.compile(r"^make: \*\*\* \[.*dse_plan\] (?:Error (\d+)|(.+?)(?: \(core dumped\))?)$", re.MULTILINE)
+_SHELL_SIGNAL_BASE = 128
+_MAX_LINE = 500
+
+
+@dataclass(frozen=True)
+class Ending:
+    exit_status: int | None
+    """None after a timeout."""
+    log: str
+    timeout_s: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A failure that is an answer about the design, and so can be cached."""
+
+    status: Status
+    message: str
+
+
+def judge(plan: Plan, ending: Ending) -> Verdict | None:
+    """The run's verdict, or None for a success. Raises Failure for a fault."""
+    log = ending.log
+    if ending.exit_status is None:
+        raise Failure(Status.TIMEOUT, f"{plan.name} ran for more than {ending.timeout_s:g} s")
+    if ending.exit_status:
+        _check_for_signal(plan, ending.exit_status, log)
+        for status, pattern in plan.verdicts.items():
+            if line := _first_line(pattern, log):
+                return Verdict(status, line.removeprefix("MISMATCH: "))
+        if not _first_line(plan.tolerated, log):
+            raise Failure(Status.ERROR, f"{plan.name}: {_first_line(_ERROR_LINE, log) or _last_lines(log)}")
+    if line := _first_line(plan.errors, log):
+        raise Failure(Status.ERROR, f"{plan.name}: {line}")
+    return None
+
+
+def _check_for_signal(plan: Plan, exit_status: int, log: str) -> None:
+    """Raise Failure for a tool that was killed or crashed. Whatever it printed before that is no answer."""
+    ended_by = _ending_signal(exit_status, log)
+    if ended_by == signal.SIGKILL or _OUT_OF_MEMORY.search(log):
+        raise Failure(Status.ERROR, f"{plan.name} was killed, most likely for lack of memory: try fewer --jobs")
+    if ended_by is None:
+        return
+    if ended_by == signal.SIGABRT and any(_first_line(pattern, log) for pattern in plan.verdicts.values()):
+        return  # some tools abort once they have given their verdict
+    message = f"{plan.name} ended by the signal {ended_by.name}"
+    if line := _first_line(_ERROR_LINE, log):
+        message += f", after: {line}"
+    raise Failure(Status.ERROR, message)
+
+
+def _ending_signal(exit_status: int, log: str) -> signal.Signals | None:
+    """The signal that ended the failed command, as Python, make or a shell reports it."""
+    if exit_status < 0:
+        return signal.Signals(-exit_status)
+    for number, description in _MAKES_LAST_WORD.findall(log)[-1:]:
+        if description:
+            return next((each for each in signal.Signals if signal.strsignal(each) == description), None)
+        exit_status = int(number)
+    return next((each for each in signal.Signals if each == exit_status - _SHELL_SIGNAL_BASE), None)
+
+
+def _first_line(pattern: str, log: str) -> str | None:
+    """The whole of the first line in which the pattern is found."""
+    match = re.search(pattern, log, re.MULTILINE) if pattern else None
+    if not match:
+        return None
+    start = log.rfind("\n", 0, match.start()) + 1
+    return log[start:].split("\n", 1)[0].strip()[:_MAX_LINE]
+
+
+def _last_lines(log: str) -> str:
+    lines = log.strip().splitlines()[-2:]  # the tool's last words, then make's
+    return " / ".join(lines)[:_MAX_LINE] or "it failed without a message"
