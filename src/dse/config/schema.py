@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic.json_schema import JsonSchemaValue
 
 from dse.config import units
 from dse.config.document import Ambiguous
@@ -76,7 +77,7 @@ def _sweep(value: Any) -> list[Value]:
     return values
 
 
-def _range(bounds: dict[str, Any]) -> list[Value]:
+def _range(bounds: dict[str, int]) -> list[Value]:
     keys = bounds.keys() - {"from", "to"}
     if (
         len(bounds) - len(keys) < 2
@@ -105,7 +106,7 @@ def _clocks(value: Any) -> list[float]:
     return [round(first + (last - first) * n / (value["points"] - 1), 6) for n in range(value["points"])]
 
 
-def _one_or_many(item: dict[str, Any], *others: dict[str, Any]) -> WithJsonSchema:
+def _one_or_many(item: JsonSchemaValue, *others: JsonSchemaValue) -> WithJsonSchema:
     return WithJsonSchema({"anyOf": [item, {"type": "array", "items": {"anyOf": [item, {"type": "array"}]}}, *others]})
 
 

@@ -19,6 +19,8 @@ class Sources:
     units: tuple[str, ...]
     """The files to compile, in order."""
     files: dict[str, bytes]
+    libraries: dict[str, str] = field(default_factory=dict, metadata=ONLY_IF_SET)
+    """The library of each VHDL unit that is not in `work`."""
 
 
 @dataclass(frozen=True)

@@ -4,97 +4,120 @@ import glob
 import os
 import re
 import shlex
-from dataclasses import dataclass, field
+from collections import deque
 from pathlib import Path
 
 from dse.errors import InputError, suggestion
 from dse.files import data_dir
-from dse.model.design import Value
+from dse.sources.file_set import FileSet, suffix_of
 from dse.sources.literals import IDENTIFIER
 
 BUILT_IN = "dse:"
-HEADERS = (".vh", ".svh", ".h", ".inc")
-LANGUAGES = (".v", ".sv", ".vhd", ".vhdl")
 
-
-@dataclass
-class FileSet:
-    sources: list[Path] = field(default_factory=list)
-    include_dirs: list[Path] = field(default_factory=list)
-    headers: list[Path] = field(default_factory=list)
-    data: list[Path] = field(default_factory=list)
-    defines: dict[str, Value] = field(default_factory=dict)
-    parameters: dict[str, Value] = field(default_factory=dict)
-    top: str | None = None
-
-    def add(self, path: Path, core_target: str = "default", within: tuple[Path, ...] = ()) -> None:
-        suffix = Path(path.name.removesuffix(".j2")).suffix.lower()
-        if suffix == ".f":
-            _read_list(self, path, within)
-        elif suffix == ".core":
-            from dse.sources.fusesoc_core import read_core  # FuseSoC takes a third of a second to import
-
-            read_core(self, path, core_target)
-        elif suffix in HEADERS:
-            self.include_dirs.append(path.parent)
-            self.headers.append(path)
-        elif path.is_dir():
-            raise InputError(f"{path} is a folder: name its files, with a glob such as {path.name}/*.v")
-        elif suffix not in LANGUAGES:
-            raise InputError(
-                f"{path} is not a source: expected {', '.join(LANGUAGES)}, .j2 after one of them, .f or .core"
-            )
-        elif path not in self.sources:
-            self.sources.append(path)
+_BLOCK_COMMENT = re.compile(r"(?<!\S)/\*.*?\*/", re.DOTALL)
+_IGNORED_OPTIONS = ("-sv", "-sverilog")
+_FILE_OPTIONS = ("-f", "-F", "-v")
 
 
 def find(pattern: str, folder: Path) -> list[Path]:
     """The files or folders of that name or glob, in order of name. `dse:` names the built-in templates."""
     if pattern.startswith(BUILT_IN):
-        pattern, folder = pattern.removeprefix(BUILT_IN), data_dir("templates")
+        pattern = pattern.removeprefix(BUILT_IN)
+        folder = data_dir("templates")
     pattern = os.path.expandvars(os.path.expanduser(pattern))  # noqa: PTH111 - Path raises for an unknown user
     path = folder / pattern
-    globbed = glob.iglob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 - Path.glob takes no absolute path
-    matches = [path] if path.exists() else [folder / name for name in globbed]
-    if not matches and (unset := re.search(r"\$\{?(\w+)", pattern)):
+    if path.exists():
+        return [path.resolve()]
+    names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 - Path.glob takes no absolute path
+    if names:
+        return sorted((folder / name).resolve() for name in names)
+    if unset := re.search(r"\$\{?(\w+)", pattern):
         raise InputError(f"nothing matches '{pattern}': the environment variable {unset[1]} is not set")
-    if not matches:
-        siblings = [sibling.name for sibling in path.parent.glob("*")]
-        raise InputError(
-            f"nothing matches '{pattern}' in {folder.absolute()}. {suggestion(path.name, siblings) if siblings else ''}"
-        )
-    return sorted(match.resolve() for match in matches)
+    siblings = [sibling.name for sibling in path.parent.glob("*")]
+    advice = suggestion(path.name, siblings) if siblings else ""
+    raise InputError(f"nothing matches '{pattern}' in {folder.absolute()}. {advice}")
 
 
-def _read_list(files: FileSet, path: Path, within: tuple[Path, ...]) -> None:
-    """Paths in a list are relative to the list."""
-    if path in within:
-        raise InputError(f"{path} includes itself")
-    text = re.sub(
-        r"(?<!\S)/\*.*?\*/", lambda m: "\n" * m[0].count("\n"), path.read_text("utf-8-sig", "replace"), flags=re.DOTALL
-    )
-    for number, line in enumerate(text.splitlines(), 1):
-        try:
-            words = shlex.split(
-                re.sub(r"(^|\s)(//|#).*", "", re.sub(r"\$\((\w+)\)", r"${\1}", line)).replace("\\", "/")
-            )
-            while words:
-                word = words.pop(0)
-                if word.startswith(("+incdir+", "-I")):
-                    names = word.split("+")[2:] if word[0] == "+" else [word[2:] or words.pop(0)]
-                    files.include_dirs += [found for name in names if name for found in find(name, path.parent)]
-                elif word.startswith(("+define+", "-D")):
-                    for define in filter(None, word.split("+")[2:] if word[0] == "+" else [word[2:] or words.pop(0)]):
-                        name, _, value = define.partition("=")
-                        if not IDENTIFIER.fullmatch(name):
-                            raise InputError(f"'{name}' is not an HDL name")
-                        files.defines[name] = value or True
-                elif word[0] in "+-" and word not in ("-f", "-F", "-v"):
-                    if word not in ("-sv", "-sverilog") and not word.startswith("+libext+"):
-                        raise InputError(f"the option {word} is not supported: list the files themselves")
-                else:
-                    for found in find(words.pop(0) if word[0] == "-" else word, path.parent):
-                        files.add(found, within=(*within, path))
-        except (InputError, ValueError, IndexError) as error:
-            cause = "an option lacks its argument" if isinstance(error, IndexError) else error
-            raise InputError(f"{path}:{number}: {cause}") from None
+def add_source(files: FileSet, path: Path, core_target: str = "default", within: tuple[Path, ...] = ()) -> None:
+    """Add HDL, or all that a file list or a core names. `within` are the lists that led to this file."""
+    if suffix_of(path) == ".f":
+        if path in within:
+            raise InputError(f"{path} includes itself")
+        _FileList(files, path, core_target, within).read()
+    elif suffix_of(path) == ".core":
+        from dse.sources.fusesoc_core import read_core  # FuseSoC takes a third of a second to import
+
+        read_core(files, path, core_target)
+    else:
+        files.add_hdl(path)
+
+
+class _FileList:
+    """Reads one .f file into a FileSet. Its paths are relative to the list."""
+
+    def __init__(self, files: FileSet, path: Path, core_target: str, within: tuple[Path, ...]) -> None:
+        self.files = files
+        self.path = path
+        self.core_target = core_target
+        self.within = within
+
+    def read(self) -> None:
+        text = self.path.read_text("utf-8-sig", "replace")
+        text = _BLOCK_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+        for number, line in enumerate(text.splitlines(), 1):
+            try:
+                words = deque(_words(line))
+                while words:
+                    self._read_entry(words)
+            except (InputError, ValueError) as error:
+                raise InputError(f"{self.path}:{number}: {error}") from None
+
+    def _read_entry(self, words: deque[str]) -> None:
+        """Take a file, or an option with its argument, from the front of `words`."""
+        word = words.popleft()
+        if word.startswith("+incdir+"):
+            for name in _plus_arguments(word):
+                self.files.include_dirs += self._find(name)
+        elif word.startswith("-I"):
+            self.files.include_dirs += self._find(word[2:] or _argument(words))
+        elif word.startswith("+define+"):
+            for definition in _plus_arguments(word):
+                self._define(definition)
+        elif word.startswith("-D"):
+            self._define(word[2:] or _argument(words))
+        elif word in _FILE_OPTIONS:
+            self._add(_argument(words))
+        elif not word.startswith(("+", "-")):
+            self._add(word)
+        elif word not in _IGNORED_OPTIONS and not word.startswith("+libext+"):
+            raise InputError(f"the option {word} is not supported: list the files themselves")
+
+    def _find(self, pattern: str) -> list[Path]:
+        return find(pattern, self.path.parent)
+
+    def _add(self, pattern: str) -> None:
+        for path in self._find(pattern):
+            add_source(self.files, path, self.core_target, (*self.within, self.path))
+
+    def _define(self, definition: str) -> None:
+        name, _, value = definition.partition("=")
+        if not IDENTIFIER.fullmatch(name):
+            raise InputError(f"'{name}' is not an HDL name")
+        self.files.defines[name] = value or True
+
+
+def _words(line: str) -> list[str]:
+    line = re.sub(r"\$\((\w+)\)", r"${\1}", line)
+    line = re.sub(r"(^|\s)(//|#).*", "", line)
+    return shlex.split(line.replace("\\", "/"))
+
+
+def _plus_arguments(word: str) -> list[str]:
+    """The arguments of an option such as `+incdir+a+b`."""
+    return [argument for argument in word.split("+")[2:] if argument]
+
+
+def _argument(words: deque[str]) -> str:
+    if not words:
+        raise InputError("an option lacks its argument")
+    return words.popleft()

@@ -2,21 +2,20 @@
 
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
 
+from fusesoc.capi2.core import Core
 from fusesoc.coremanager import CoreManager, DependencyError
 from fusesoc.librarymanager import Library
 
 from dse.errors import InputError, suggestion
+from dse.model.design import Value
+from dse.sources.file_set import FileSet
 from dse.sources.literals import IDENTIFIER
-
-if TYPE_CHECKING:
-    from dse.sources.file_lists import FileSet
 
 _HDL_TYPES = ("verilogSource", "systemVerilogSource", "vhdlSource")
 
 
-def read_core(files: "FileSet", path: Path, target: str) -> None:
+def read_core(files: FileSet, path: Path, target: str) -> None:
     # FuseSoC's own Config would read the user's libraries and create folders.
     config = SimpleNamespace(
         cache_root="", library_root="", resolve_env_vars_early=False, allow_additional_properties=True
@@ -30,7 +29,7 @@ def read_core(files: "FileSet", path: Path, target: str) -> None:
         targets = list(top.get_data({}).targets)
         if target not in targets:
             raise InputError(f"{path} has no target '{target}' (`core_target`). {suggestion(target, targets)}")
-        known: dict[str, Any] = {}
+        known: dict[str, dict[str, Value]] = {}
         for core in manager.get_depends(top.name, {"target": target, "is_toplevel": True}):
             flags = {"target": target, "is_toplevel": core is top}
             if core.provider or core.get_ttptttg(flags):
@@ -52,7 +51,7 @@ def read_core(files: "FileSet", path: Path, target: str) -> None:
             (files.defines if parameter["paramtype"] == "vlogdefine" else files.parameters)[name] = parameter["default"]
 
 
-def _add_files(files: "FileSet", core: Any, flags: dict[str, Any]) -> None:
+def _add_files(files: FileSet, core: Core, flags: dict[str, object]) -> None:
     for entry in core.get_files(flags):
         path = (Path(core.files_root) / entry["name"]).resolve()
         if not path.exists():
@@ -62,6 +61,6 @@ def _add_files(files: "FileSet", core: Any, flags: dict[str, Any]) -> None:
                 Path(core.files_root) / entry["include_path"] if "include_path" in entry else path.parent
             )
         elif entry.get("file_type", "").startswith(_HDL_TYPES):
-            files.add(path)
+            files.add_hdl(path)
         elif "copyto" in entry and path.is_file():
             files.data.append(path)

@@ -1,6 +1,7 @@
 """The one place where Python values become HDL literals."""
 
 import re
+from collections.abc import Mapping
 
 from dse.model.design import Value
 
@@ -55,6 +56,15 @@ def verilog(value: Value) -> str:
         return value
     text = unquoted(value).encode()
     return '"' + "".join(chr(b) if re.match(rb"[\w./-]", bytes([b])) else f"\\{b:03o}" for b in text) + '"'
+
+
+def defines_file(defines: Mapping[str, Value]) -> str:
+    """Verilog that defines these macros. `true` defines a name and `false` leaves it undefined, as `ifdef expects."""
+    lines = []
+    for name, value in defines.items():
+        if value is not False:
+            lines.append(f"`define {name} {value if isinstance(value, str) else verilog(value)}\n")
+    return "".join(lines)
 
 
 def vhdl(value: Value) -> str:

@@ -4,11 +4,15 @@ import re
 from dataclasses import dataclass
 
 from dse.engine.plan import INTO, Command, Files
-from dse.model.design import Design, Sources, Value
-from dse.sources import literals, parameters
+from dse.model.design import Design, Sources
+from dse.sources import literals, parameters, vhdl_text
+from dse.sources.file_set import VHDL_SUFFIXES
+from dse.sources.literals import defines_file
 from dse.sources.templating import script
 
-VHDL_SUFFIXES = (".vhd", ".vhdl")
+__all__ = ["DEFINES", "FROM_VHDL", "VHDL_SUFFIXES", "Reading", "defines_file", "explain", "read_hdl"]
+
+GHDL_OPTIONS = ("--std=08", "-fsynopsys", "-frelaxed")
 FROM_VHDL = "hdl/from_vhdl.v"
 DEFINES = "hdl/dse_defines.v"
 
@@ -24,10 +28,29 @@ class Reading:
     outputs: tuple[str, ...]
 
 
-def defines_file(defines: dict[str, Value]) -> str:
-    """`true` defines a name and `false` leaves it undefined, as `ifdef expects."""
-    texts = {name: value if isinstance(value, str) else literals.verilog(value) for name, value in defines.items()}
-    return "".join(f"`define {name} {text}\n" for name, text in texts.items() if defines[name] is not False)
+def top_library(design: Design) -> str:
+    """The VHDL library that holds the top entity."""
+    sources = design.sources
+    if not sources.libraries:
+        return "work"
+    homes = []
+    for unit in sources.units:
+        if design.top.lower() in vhdl_text.scan(sources.files[unit].decode("latin-1")).provides:
+            homes.append(sources.libraries.get(unit, "work"))
+    return "work" if "work" in homes or not homes else homes[-1]
+
+
+def ghdl_files(sources: Sources) -> list[str]:
+    """The VHDL units in order, with `--work=` wherever the library changes."""
+    words = []
+    library = "work"
+    for unit in sources.units:
+        if unit.endswith(VHDL_SUFFIXES):
+            if sources.libraries.get(unit, "work") != library:
+                library = sources.libraries.get(unit, "work")
+                words.append(f"--work={library}")
+            words.append(unit)
+    return words
 
 
 def read_hdl(design: Design) -> Reading:
@@ -37,7 +60,7 @@ def read_hdl(design: Design) -> Reading:
     values = design.parameters
     if vhdl:
         generics = [f"-g{name}={literals.vhdl(value)}" for name, value in values.items()]
-        options = ("--synth", "--std=08", "-fsynopsys", "-frelaxed", "--no-formal", *generics)
+        options = ("--synth", *GHDL_OPTIONS, "--no-formal", *generics)
         for form in ("verilog", "raw-vhdl", "raw"):
             commands.append(("ghdl", *options, f"--out={form}", *vhdl, "-e", design.top, INTO, f"ghdl.{form}"))
         commands.append(("dse.sources.patch_ghdl_output", design.top, FROM_VHDL, literals.KEYWORDS))
@@ -72,7 +95,7 @@ def explain(design: Design, message: str) -> str:
     if cut := re.search(r"dse: (\w+) is cut short", message):
         message = parameters.does_not_hold(cut[1], design.parameters[cut[1]])
     elif re.search(r"defparam|localparam|does not exist in|does not have a parameter", message):
-        message = " ".join(filter(None, [parameters.unknown(design.parameters, sources, design.top), message]))
+        message = " ".join(filter(None, [parameters.unknown(design), message]))
     elif "syntax error" in message and _misnamed(sources):
         message += ". If this is SystemVerilog, name a source .sv"
     return message

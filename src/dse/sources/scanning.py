@@ -1,17 +1,15 @@
-"""Light reading of HDL text, for what is needed before a tool can run."""
+"""One file's text, scanned only once something is asked that a search for a few characters cannot deny.
+
+Most generated HDL holds no string, macro or package. It is then staged without importing slang.
+"""
 
 import re
-from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from dse.sources import vhdl_text
+from dse.sources.source_text import Scan, String
 
 _COMMENT_OR_STRING = re.compile(r'"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_DECLARED = re.compile(r"^[ \t]*(?:package|entity)\s+(?!body\b)(\w+)", re.MULTILINE | re.IGNORECASE)
-_USED = re.compile(r"\b(\w+)::|\b(?:work\.|package\s+body\s+|architecture\s+\w+\s+of\s+)(\w+)", re.IGNORECASE)
-_DIRECTIVE = re.compile(r"^[ \t]*`(?:define|ifn?def|elsif|else|endif|include|timescale)\b(?:\\\n|.)*", re.MULTILINE)
-# In a module's header, the first `parameter` may be left out.
-_PARAMETERS = re.compile(
-    r"(?:\bparameter\b|^\s*(?:import\b[^;]*;\s*)*#\s*\()(.*?)(?=;|\)\s*\(|\b(?:parameter|localparam)\b)", re.DOTALL
-)
-_MACRO_USED = re.compile(r"`(?:(?:ifn?def|elsif)\s+)?(\w+)")
 
 
 def without_comments(verilog: str) -> str:
@@ -19,80 +17,64 @@ def without_comments(verilog: str) -> str:
     return _COMMENT_OR_STRING.sub(lambda m: m[0] if m[0][0] == '"' else re.sub(r"[^\n]", " ", m[0]), verilog)
 
 
-def only_macros(verilog: str) -> bool:
-    return not _DIRECTIVE.sub("", without_comments(verilog)).strip()
+@lru_cache(maxsize=32)
+def scan_verilog(text: str) -> Scan:
+    from dse.sources import verilog_lexing
+
+    return verilog_lexing.scan(text)
 
 
-def macros_used(verilog: str) -> list[str]:
-    return _MACRO_USED.findall(verilog)
+class SourceText:
+    def __init__(self, content: bytes, is_vhdl: bool) -> None:
+        self.content = content
+        self.is_vhdl = is_vhdl
 
+    @property
+    def text(self) -> str:
+        """Latin-1 maps bytes to characters one to one, so HDL in any encoding passes through unchanged."""
+        return self.content.decode("latin-1")
 
-def packages_first(texts: tuple[str, ...]) -> list[int]:
-    """An order of files, as indices, in which packages and files of macros come before their users.
+    @cached_property
+    def scan(self) -> Scan:
+        return vhdl_text.scan(self.text) if self.is_vhdl else scan_verilog(self.text)
 
-    Otherwise the order is kept.
-    """
-    bare = [without_comments(text) for text in texts]
-    homes = {name.lower(): index for index, text in enumerate(bare) for name in _DECLARED.findall(text)}
-    macros: dict[str, int] = {}
-    for index, text in enumerate(bare):
-        for name in re.findall(r"`define\s+(\w+)", text) if only_macros(text) else ():
-            macros.setdefault(name, index)
-    order: dict[int, None] = {}
+    def _scan_if(self, *signs: bytes) -> Scan:
+        """The scan, or an empty one for Verilog that holds none of the signs."""
+        if self.is_vhdl or any(sign in self.content for sign in signs):
+            return self.scan
+        return Scan()
 
-    def place(index: int, path: tuple[int, ...]) -> None:
-        if index not in order and index not in path:
-            for names in _USED.findall(bare[index]):
-                place(homes.get("".join(names).lower(), index), (*path, index))
-            for name in macros_used(bare[index]):
-                place(macros.get(name, index), (*path, index))
-            order[index] = None
+    @property
+    def strings(self) -> tuple[String, ...]:
+        return self._scan_if(b'"').strings
 
-    for index in range(len(texts)):
-        place(index, ())
-    return list(order)
+    @property
+    def provides(self) -> tuple[str, ...]:
+        return self._scan_if(b"endpackage").provides
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self._scan_if(b"::").needs
 
-@dataclass(frozen=True)
-class Module:
-    name: str
-    has_ports: bool
-    parameters: dict[str, str]
-    """Defaults as they are written."""
-    mentions: set[str]
-    """The other words in its body, among which are the modules that it instantiates."""
+    @property
+    def macros_used(self) -> tuple[str, ...]:
+        return self._scan_if(b"`").macros_used
 
+    @property
+    def global_macros(self) -> tuple[str, ...]:
+        """The macros of a file that holds nothing else."""
+        scan = self._scan_if(b"`define")
+        return scan.macros_defined if scan.only_macros else ()
 
-def modules(text: str, suffix: str) -> list[Module]:
-    """The modules of a Verilog file, or the entities of a VHDL one."""
-    return _entities(text) if suffix.lower() in (".vhd", ".vhdl") else _verilog_modules(text)
+    @property
+    def includes_by_macro(self) -> bool:
+        return self._scan_if(b"`include").includes_by_macro
 
+    @property
+    def computes_file_names(self) -> bool:
+        return self._scan_if(b"$readmem", b"$fopen").computes_file_names
 
-def _verilog_modules(text: str) -> list[Module]:
-    found = []
-    for name, body in re.findall(
-        r"\bmodule\s+(?:automatic\s+)?(\w+)(.*?)\bendmodule\b", without_comments(text), re.DOTALL
-    ):
-        outside_routines = re.sub(r"\b(function|task)\b.*?\bend\1\b", "", body, flags=re.DOTALL)
-        declarations = _PARAMETERS.findall(body)
-        parameters = {key: value for part in declarations for key, value in _defaults(r"(\w+)\s*=(?!=)", ",", part)}
-        words = set(re.findall(r"\b(\w+)\s*(?:#|\b\w+\s*[(\[])", body)) - {name}
-        found.append(Module(name, bool(re.search(r"\b(input|output)\b", outside_routines)), parameters, words))
-    return found
-
-
-def _entities(text: str) -> list[Module]:
-    text = re.sub(r"--[^\n]*", "", text)
-    found = []
-    for name, header in re.findall(r"(?is)\bentity\s+(\w+)\s+is\b(.*?)\bend\b", text):
-        generics = "".join(re.findall(r"(?is)\bgeneric\s*\((.*?)\)\s*;\s*(?:port\b|$)", header))
-        bodies = re.findall(rf"(?is)\barchitecture\s+\w+\s+of\s+{name}\b(.*?)(?=\bentity\s+\w+\s+is\b|\Z)", text)
-        words = set(re.findall(r"\w+", " ".join(bodies))) - {name}
-        parameters = dict(_defaults(r"(\w+)\s*:[^:;]+:=", ";", generics))
-        found.append(Module(name, bool(re.search(r"(?i)\bport\b", header)), parameters, words))
-    return found
-
-
-def _defaults(name_pattern: str, separator: str, text: str) -> list[tuple[str, str]]:
-    pairs = re.findall(rf"{name_pattern}([^{separator}]*)", text)
-    return [(name, " ".join(re.sub(r"('[sS]?\w) ", r"\1", value).split())) for name, value in pairs]
+    @property
+    def compiles_twice(self) -> bool:
+        """Whether a tool may read it both as a unit and through an include."""
+        return self.scan.only_macros or self.scan.has_include_guard

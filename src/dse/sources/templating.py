@@ -58,7 +58,7 @@ class Templates:
         environment.loader = jinja2.FunctionLoader(load)
         return environment
 
-    def render(self, path: Path, variables: Mapping[str, Any]) -> str:
+    def render(self, path: Path, variables: Mapping[str, object]) -> str:
         try:
             pieces, size = [], 0
             for piece in self._environment(path.parent).get_template(path.name).generate(variables):

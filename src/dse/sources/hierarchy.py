@@ -1,0 +1,32 @@
+"""Modules, entities and their instances, as they are written."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: str
+    """As it is written, with macros expanded. Empty where there is none."""
+    is_type: bool = False
+    is_string: bool = False
+
+
+@dataclass(frozen=True)
+class Instance:
+    module: str
+    name: str
+    is_direct: bool = True
+    """False in a generate block or an array, where the name alone is not its path."""
+
+
+@dataclass(frozen=True)
+class Module:
+    name: str
+    file: str
+    ports: tuple[str, ...]
+    parameters: dict[str, Parameter]
+    """Those that an instance can set."""
+    instances: tuple[Instance, ...]
+
+    def instances_of(self, module: str) -> list[Instance]:
+        return [instance for instance in self.instances if instance.module == module]

@@ -1,0 +1,139 @@
+"""Verilog after preprocessing, from slang's parser. Importing this takes a tenth of a second.
+
+A file with errors is read as far as it goes: reporting them is left to the tools.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import pyslang
+from pyslang.parsing import PreprocessorOptions, Token
+from pyslang.syntax import SyntaxKind, SyntaxTree
+
+from dse.sources.hierarchy import Instance, Module, Parameter
+from dse.sources.verilog_lexing import ascii_only
+
+Node: TypeAlias = Any
+"""A node of slang's syntax tree. Its attributes depend on its kind."""
+
+_FOLDER = "/dse-sources/"
+"""Where slang is told that the files lie. They are only in memory."""
+_DEFINITIONS = (SyntaxKind.ModuleDeclaration, SyntaxKind.InterfaceDeclaration, SyntaxKind.ProgramDeclaration)
+_VERILOG_2005 = '`begin_keywords "1364-2005"\n'
+
+
+class Parsed:
+    """Staged files, read as one compilation unit after the text `preamble`."""
+
+    def __init__(self, units: Sequence[str], files: Mapping[str, bytes], preamble: str) -> None:
+        self._manager, self._tree = _parse(units, files, preamble)
+        if _count_errors(self._tree) and not any(unit.endswith(".sv") for unit in units):
+            # A .v file may hold SystemVerilog, or use its keywords as names.
+            manager, tree = _parse(units, files, preamble + _VERILOG_2005)
+            if _count_errors(tree) < _count_errors(self._tree):
+                self._manager, self._tree = manager, tree
+
+    def modules(self) -> list[Module]:
+        return [self._module(node) for node in self._tree.root.members if node.kind in _DEFINITIONS]
+
+    def _file_of(self, node: Node) -> str:
+        place = self._manager.getFullyExpandedLoc(node.header.name.location)
+        return str(self._manager.getFullPath(place.buffer)).removeprefix(_FOLDER)
+
+    def _module(self, node: Node) -> Module:
+        instances = []
+        for statement in _find(node, SyntaxKind.HierarchyInstantiation):
+            for instance in _nodes(statement.instances):
+                if instance.decl:
+                    is_direct = statement.parent.kind in _DEFINITIONS and not list(instance.decl.dimensions)
+                    instances.append(Instance(statement.type.valueText, instance.decl.name.valueText, is_direct))
+        name = node.header.name.valueText
+        return Module(name, self._file_of(node), _ports(node), _parameters(node), tuple(instances))
+
+    def text_constants(self) -> set[str]:
+        """The names that are declared with a value that holds a string."""
+        names = set()
+        for declarator in _find(self._tree.root, SyntaxKind.Declarator):
+            if declarator.initializer and _find(declarator.initializer, SyntaxKind.StringLiteralExpression):
+                names.add(declarator.name.valueText)
+        return names
+
+    def packages_with(self, name: str) -> list[str]:
+        """The packages that declare a constant or a type of that name."""
+        packages = []
+        for package in _find(self._tree.root, SyntaxKind.PackageDeclaration):
+            declared = _find(package, SyntaxKind.Declarator, SyntaxKind.TypedefDeclaration)
+            if any(node.name.valueText == name for node in declared):
+                packages.append(package.header.name.valueText)
+        return packages
+
+
+def _parse(units: Sequence[str], files: Mapping[str, bytes], preamble: str) -> tuple[pyslang.SourceManager, Node]:
+    manager = pyslang.SourceManager()
+    buffers = {}
+    for name in {*units, *(name for name in files if name.startswith("include/"))}:
+        buffers[name] = manager.assignText(_FOLDER + name, ascii_only(files[name].decode("latin-1")))
+    options = PreprocessorOptions()
+    options.additionalIncludePaths = [_FOLDER + "include"]
+    in_order = [manager.assignText(_FOLDER + "preamble", preamble), *(buffers[unit] for unit in units)]
+    return manager, SyntaxTree.fromBuffers(in_order, manager, pyslang.Bag([options]))
+
+
+def _count_errors(tree: Node) -> int:
+    return sum(diagnostic.isError() for diagnostic in tree.diagnostics)
+
+
+def _find(root: Node, *kinds: SyntaxKind) -> list[Node]:
+    """The nodes of these kinds in and below `root`, in the order of the text."""
+    found: list[Node] = []
+    root.visit(lookup_table=dict.fromkeys(kinds, found.append))
+    return found
+
+
+def _nodes(separated_list: Node) -> list[Node]:
+    """The items of a list, without its commas."""
+    return [item for item in separated_list if not isinstance(item, Token)]
+
+
+def _ports(module: Node) -> tuple[str, ...]:
+    if not module.header.ports:
+        return ()
+    kinds = (SyntaxKind.Declarator, SyntaxKind.PortReference, SyntaxKind.ExplicitAnsiPort)
+    return tuple(port.name.valueText for port in _find(module.header.ports, *kinds))
+
+
+def _parameters(module: Node) -> dict[str, Parameter]:
+    declarations = _nodes(module.header.parameters.declarations) if module.header.parameters else []
+    for member in module.members:
+        if member.kind == SyntaxKind.ParameterDeclarationStatement:
+            declarations.append(member.parameter)
+    parameters = {}
+    keyword = "parameter"
+    for declaration in declarations:
+        keyword = declaration.keyword.valueText or keyword  # in a header, it holds until the next one
+        if keyword != "parameter":
+            continue
+        for declarator in _nodes(declaration.declarators):
+            if declaration.kind == SyntaxKind.TypeParameterDeclaration:
+                default = _as_written(declarator.assignment.type) if declarator.assignment else ""
+                parameter = Parameter(default, is_type=True)
+            else:
+                default = _as_written(declarator.initializer.expr) if declarator.initializer else ""
+                parameter = Parameter(default, is_string=declaration.type.kind == SyntaxKind.StringType)
+            parameters[declarator.name.valueText] = parameter
+    return parameters
+
+
+def _as_written(node: Node) -> str:
+    """The text on one line, without comments, and with no space inside a number."""
+    pieces: list[str] = []
+
+    def add(item: Node) -> None:
+        if isinstance(item, Token):
+            follows_base = bool(pieces) and pieces[-1].startswith("'")
+            if item.trivia and not follows_base:
+                pieces.append(" ")
+            pieces.append(item.rawText)
+
+    node.visit(add)
+    return "".join(pieces).strip()
