@@ -61,6 +61,7 @@ class Testbench:
     passed: str | None
     failed: str | None
     max_cycles: int
+    timeout_cycles: int | None = field(default=None, metadata=ONLY_IF_SET)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ class Module:
     parameters: dict[str, Parameter]
     """Those that an instance can set."""
     instances: tuple[Instance, ...]
+    signals: tuple[str, ...] = ()
+    """The nets and variables that a Verilog module declares outside any block."""
 
     def instances_of(self, module: str) -> list[Instance]:
         return [instance for instance in self.instances if instance.module == module]

@@ -48,7 +48,7 @@ class Parsed:
                     is_direct = statement.parent.kind in _DEFINITIONS and not list(instance.decl.dimensions)
                     instances.append(Instance(statement.type.valueText, instance.decl.name.valueText, is_direct))
         name = node.header.name.valueText
-        return Module(name, self._file_of(node), _ports(node), _parameters(node), tuple(instances))
+        return Module(name, self._file_of(node), _ports(node), _parameters(node), tuple(instances), _signals(node))
 
     def text_constants(self) -> set[str]:
         """The names that are declared with a value that holds a string."""
@@ -100,6 +100,14 @@ def _ports(module: Node) -> tuple[str, ...]:
         return ()
     kinds = (SyntaxKind.Declarator, SyntaxKind.PortReference, SyntaxKind.ExplicitAnsiPort)
     return tuple(port.name.valueText for port in _find(module.header.ports, *kinds))
+
+
+def _signals(module: Node) -> tuple[str, ...]:
+    names = []
+    for member in module.members:
+        if member.kind in (SyntaxKind.DataDeclaration, SyntaxKind.NetDeclaration):
+            names += [declarator.name.valueText for declarator in _nodes(member.declarators)]
+    return tuple(names)
 
 
 def _parameters(module: Node) -> dict[str, Parameter]:
