@@ -107,3 +107,71 @@ def test_the_tower_field_gives_the_whole_sbox(model):
         high, low = divmod(tower, 16)
         reciprocal = field.RECIPROCALS[linear(field.TOWER.squares, tower) ^ times(high, low)]
         assert linear(field.TOWER.out, times(high, reciprocal) << 4 | times(high ^ low, reciprocal)) ^ 0x63 == expected
+
+
+@pytest.mark.parametrize("name", HASHES)
+def test_a_hash_gives_its_known_answers(model, name):
+    known = json.loads((DESIGNS / "hashes/digests.json").read_bytes())[name]
+    assert known["source"] and known["vectors"]
+    for vector in known["vectors"]:
+        assert model(name).digest(bytes.fromhex(vector["message"])).hex() == vector["digest"]
+
+
+@pytest.mark.parametrize(
+    ("file", "function", "answers", "values"),
+    [
+        ("aes128/aes128.py", "encrypt", "aes128.json", {}),
+        ("blake256/blake256.py", "compress", "blake256.json", {}),
+        ("blamka/model.py", "blamka_g", "blamka-g.json", {}),
+        ("blamka/model.py", "blake2b_g", "blake2b-g.json", {}),
+        ("keccak/keccak.py", "permute", "keccak-f400.json", {"lane_bits": 16}),
+        ("keccak/keccak.py", "permute", "keccak-f1600.json", {"lane_bits": 64}),
+        ("kernels/model.py", "chacha_quarter", "chacha-quarter.json", {}),
+    ],
+)
+def test_a_function_gives_its_known_answers(model, file, function, answers, values):
+    known = json.loads((DESIGNS / file).with_name(answers).read_bytes())
+    assert known["source"] and known["vectors"]
+    compute = runpy.run_path(str(DESIGNS / file))[function]
+    for vector in known["vectors"]:
+        results = compute(*(int(word, 16) for word in vector["input"]), **values)
+        assert ([results] if isinstance(results, int) else list(results)) == [int(w, 16) for w in vector["output"]]
+
+
+@given(message=st.binary(max_size=200))
+def test_sha256_is_pythons(model, message):
+    assert model("sha256").digest(message) == hashlib.sha256(message).digest()
+
+
+@given(words=st.lists(st.integers(0, 2**64 - 1), min_size=4, max_size=4))
+def test_both_g_functions_can_be_undone(words):
+    functions = runpy.run_path(str(DESIGNS / "blamka/model.py"))
+
+    def rotate_left(word, places):
+        return (word << places | word >> 64 - places) % 2**64
+
+    def subtract_blamka(total, y):
+        """The x of x + y + 2 * low(x) * low(y), whose low half is x * (1 + 2y) + y."""
+        low = (total - y) * pow(1 + 2 * y, -1, 2**32) % 2**32
+        return (total - y - 2 * low * (y % 2**32)) % 2**64
+
+    for name, subtract in (("blake2b_g", lambda total, y: (total - y) % 2**64), ("blamka_g", subtract_blamka)):
+        a, b, c, d = functions[name](*words)
+        for first, second in ((16, 63), (32, 24)):
+            b = rotate_left(b, second) ^ c
+            c = subtract(c, d)
+            d = rotate_left(d, first) ^ a
+            a = subtract(a, b)
+        assert [a, b, c, d] == words
+
+
+def test_the_small_kernels_give_known_answers():
+    kernels = runpy.run_path(str(DESIGNS / "kernels/model.py"))
+    # The register starts as all ones and is inverted at the end: the CRC-32 of four zero bytes is 2144df1c.
+    assert kernels["crc32"](0xFFFFFFFF, 0) ^ 0xFFFFFFFF == 0x2144DF1C
+    assert kernels["mac16"](0xFFFF, 0xFFFF, 0x20000) == 1
+    assert kernels["sort4"](3, 0xFFFF, 0, 3) == [0, 3, 3, 0xFFFF]
+    # ADD, SLL, SLT, SLTU, XOR, SRL, OR and AND of -8 and 1, by funct3 as in the RISC-V manual; then SUB and SRA.
+    results = [kernels["alu32"](0xFFFFFFF8, 1, funct3, 0) for funct3 in range(8)]
+    assert results == [0xFFFFFFF9, 0xFFFFFFF0, 1, 0, 0xFFFFFFF9, 0x7FFFFFFC, 0xFFFFFFF9, 0]
+    assert [kernels["alu32"](0xFFFFFFF8, 1, funct3, 1) for funct3 in (0, 5)] == [0xFFFFFFF7, 0xFFFFFFFC]

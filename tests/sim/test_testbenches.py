@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dse.sim.check_testbench import failure
+from dse.sim.testbench_output import failure
 
 pytestmark = [pytest.mark.needs("sta", "osu018", "iverilog"), pytest.mark.in_process]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from dse.netlist.logic import X
+from dse.sim.clocking import Clocking
 from dse.sim.simulator import Bits, Simulator
 from dse.sim.trace import RESET_CYCLES, Trace
 
@@ -37,16 +38,17 @@ class Outputs(Mapping[str, int]):
 class Bench:
     """Starts with every input at 0 and the reset behind it. An input keeps its value until it is set again."""
 
-    def __init__(self, simulator: Simulator, reset: str | None, reset_level: int) -> None:
+    def __init__(self, simulator: Simulator, clocking: Clocking) -> None:
         self._simulator = simulator
-        self._now = np.zeros(sum(map(self.width, simulator.inputs)), np.uint8)
+        self._now = np.zeros(simulator.input_width, np.uint8)
         self._inputs: list[Bits] = []
         self._outputs: list[Bits] = []
-        if reset:
+        if clocking.reset:
             for _ in range(RESET_CYCLES):
-                self.step(**{reset: reset_level})
-            self._set(reset, 1 - reset_level)
-        self._checked_from = self._measured_from = self.cycle
+                self.step(**{clocking.reset: clocking.reset_level})
+            self._set(clocking.reset, 1 - clocking.reset_level)
+        self._checked_from = self.cycle
+        self._measured_from = self.cycle
 
     @property
     def cycle(self) -> int:
@@ -90,5 +92,10 @@ class Bench:
 def _shown(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_shown, value))}]"
-    text = f"{value:x}" if isinstance(value, int) else value.hex() if isinstance(value, bytes) else str(value)
+    if isinstance(value, int):
+        text = f"{value:x}"
+    elif isinstance(value, bytes):
+        text = value.hex()
+    else:
+        text = str(value)
     return text if len(text) <= 66 else f"{text[:32]}..{text[-32:]}"

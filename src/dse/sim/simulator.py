@@ -4,13 +4,9 @@ Each gate is evaluated once a cycle, level by level. An event-driven simulator s
 adder trees, and without delays those glitches mean nothing.
 """
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -48,11 +44,6 @@ class CannotSimulate(Exception):
     pass
 
 
-def read_module(path: str) -> dict[str, Any]:
-    module: dict[str, Any] = json.loads(Path(path).read_bytes())["modules"]["dse_dut"]
-    return module
-
-
 @dataclass(frozen=True)
 class _Level:
     inputs: NDArray[np.intp]
@@ -64,13 +55,7 @@ class _Level:
 class Simulator:
     """Ports are laid end to end in order of name, least significant bit first. The clock has no place there."""
 
-    def __init__(self, module: Module | dict[str, Any], cells: Mapping[str, Cell], clock: str | None) -> None:
-        if isinstance(module, dict):  # until power/ reads typed records
-            module = msgspec.convert(module, Module)
-            if cells is not YOSYS_GATES:
-                old: Any = cells
-                pins = {k: {n: CellPin(p["direction"], p["function"]) for n, p in old[k]["pins"].items()} for k in old}
-                cells = {k: Cell(pins[k], old[k]["ff"] and msgspec.convert(old[k]["ff"], FlipFlop)) for k in old}
+    def __init__(self, module: Module, cells: Mapping[str, Cell], clock: str | None) -> None:
         self._gates: dict[Net, _Gate] = {}
         self._registers: dict[Net, Net] = {}
         self._clock_pins: list[_Gate] = []

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dse.netlist.logic import X
+from dse.sim.jobs import TRACE
 from dse.sim.simulator import Bits
 
-FILE = "trace.npz"
+FILE = TRACE
 RESET_CYCLES = 4
 
 

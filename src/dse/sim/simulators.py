@@ -1,0 +1,50 @@
+"""How Icarus and Verilator build and run a simulation. edalize writes the build's command and its option file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from edalize.tools.edatool import Edatool
+from edalize.tools.icarus import Icarus
+from edalize.tools.verilator import Verilator
+
+from dse.engine.plan import Command, Files
+from dse.model.design import SimulatorName
+
+PROGRAM = "obj_sim"
+"""What a build makes."""
+
+_VERILATOR_OPTIONS = ("--timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--Mdir obj_dir", f"-o ../{PROGRAM}")
+
+
+@dataclass(frozen=True)
+class Simulation:
+    files: Files
+    """Needed for the build, beside the HDL."""
+    build: Command
+    run: Command
+
+
+def simulation(simulator: SimulatorName, units: Sequence[str], top: str, options: Sequence[str] = ()) -> Simulation:
+    """The commands for these Verilog files, whose includes are in `include`."""
+    if simulator == "icarus":
+        tool = Icarus()
+        build = _set_up(tool, units, top, {"iverilog_options": ["-g2012", *options]})
+        return Simulation({f"{PROGRAM}.scr": tool.scr_file.getvalue()}, build, ("vvp", "-n", PROGRAM, "-none"))
+    tool = Verilator()
+    build = _set_up(tool, units, top, {"mode": "binary", "verilator_options": [*_VERILATOR_OPTIONS, *options]})
+    return Simulation({f"{PROGRAM}.vc": "\n".join(tool.vc) + "\n"}, build, (f"./{PROGRAM}",))
+
+
+def _set_up(tool: Edatool, units: Sequence[str], top: str, options: dict[str, str | list[str]]) -> Command:
+    """Describe the simulation to edalize, and return its build command."""
+    sources = [{"name": unit, "file_type": "systemVerilogSource"} for unit in units]
+    includes = {"name": "include", "file_type": "systemVerilogSource", "is_include_file": True}
+    tool.setup(
+        {
+            "name": PROGRAM,
+            "toplevel": top,
+            "files": [*sources, includes | {"include_path": "include"}],
+            "tool_options": {type(tool).__name__.lower(): options},
+        }
+    )
+    return tuple(tool.commands.commands[0].commands[0])
