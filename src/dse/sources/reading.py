@@ -1,9 +1,10 @@
 """The part of elaboration that reads a design's HDL, up to `named.il`: its modules, with `dse_dut` at the top."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from dse.engine.plan import INTO, Command, Files
+from dse.engine.plan import INTO, Command, Failure, Files, Outcome, Plan, Steps
 from dse.model.design import Design, Sources
 from dse.sources import literals, parameters, vhdl_text
 from dse.sources.file_set import VHDL_SUFFIXES
@@ -99,3 +100,11 @@ def explain(design: Design, message: str) -> str:
     elif "syntax error" in message and _misnamed(sources):
         message += ". If this is SystemVerilog, name a source .sv"
     return message
+
+
+def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Outcome]:
+    """Run the plan that `complete` makes of the design's reading. Raises Failure, with the cause explained."""
+    try:
+        return (yield complete(read_hdl(design)))
+    except Failure as failure:
+        raise Failure(failure.status, explain(design, failure.message)) from failure
