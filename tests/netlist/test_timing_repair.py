@@ -8,15 +8,21 @@ import sys
 from contextlib import chdir
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 
 from dse.benchmarks import searches
 from dse.config import load_study
+from dse.netlist.cell_timing import Delays
+from dse.netlist.cells import Cells
 from dse.netlist.logic import parse
-from dse.netlist.repair.gate_netlist import Netlist
+from dse.netlist.repair.gate_netlist import GateNetlist
 from dse.netlist.repair.repair_timing import repair
 from dse.netlist.repair.timing_graph import Timer, in_order
+from dse.netlist.summary import Summary
+from dse.records import encode, read_record
+from dse.sources.yosys_json import Module
 from dse.study.observer import Observer
 
 pytestmark = [pytest.mark.needs("sta", "osu018"), pytest.mark.in_process]
@@ -33,18 +39,22 @@ def library(tmp_path_factory):
         Path("job.json").write_text(json.dumps({"files": [["given0", "osu018"]], "dont_use": ["BUFX4"]}))
         for step in (["dse.netlist.library"], ["dse.netlist.delays", "cells0.lib"]):
             subprocess.run([sys.executable, "-m", *step], check=True)
-        return [json.loads(Path(f"{name}.json").read_text()) for name in ("cells", "delays", "library")]
+        return (
+            read_record("cells.json", Cells),
+            read_record("delays.json", Delays),
+            read_record("library.json", Summary),
+        )
 
 
 def random_module(seed, delays):
     """Gates of every kind, with constants, repeated inputs, crowded nets, flip-flops and ports that share a net."""
     rng = random.Random(seed)
-    kinds = sorted(name for name, cell in delays.items() if cell["truth"] and name != "BUFX4")
+    kinds = sorted(name for name, cell in delays.items() if cell.truth and name != "BUFX4")
     bits, cells = [*INPUTS, *STATE], {}
     for bit in range(12, 12 + rng.choice([3, 30, 120])):
         kind = rng.choice(kinds)
         pools = rng.choices([bits, bits[-8:], bits[-2:], bits[:3], ["0", "1"]], [8, 8, 2, 3, 0.5], k=4)
-        wires = {pin: [rng.choice(pool)] for pin, pool in zip(delays[kind]["inputs"], pools, strict=False)}
+        wires = {pin: [rng.choice(pool)] for pin, pool in zip(delays[kind].inputs, pools, strict=False)}
         cells[f"g{bit}"] = {"type": kind, "connections": wires | {"Y": [bit]}}
         bits.append(bit)
     for bit in STATE:
@@ -55,24 +65,25 @@ def random_module(seed, delays):
         "x": {"direction": "input", "bits": list(INPUTS)},
         "y": {"direction": "output", "bits": [*rng.choices(bits[-20:], k=12), 3, "0"]},
     }
-    return {"ports": ports, "cells": cells, "netnames": {name: {"bits": [*p["bits"]]} for name, p in ports.items()}}
+    netnames = {name: {"bits": [*port["bits"]]} for name, port in ports.items()}
+    return msgspec.convert({"ports": ports, "cells": cells, "netnames": netnames}, Module)
 
 
 def behaviour(module, cells):
     """What every output and flip-flop pin gets, for all inputs and states, by the Liberty functions."""
     rows = np.arange(1 << 10)
     values = {bit: rows >> bit - 2 & 1 for bit in range(2, 12)} | {"0": rows * 0, "1": rows * 0 + 1}
-    drivers = {cell["connections"]["Y"][0]: cell for cell in module["cells"].values() if cell["type"] != "DFFSR"}
+    drivers = {cell.connections["Y"][0]: cell for cell in module.cells.values() if cell.type != "DFFSR"}
 
     def value(bit):
         if bit not in values:
-            function = parse(cells[drivers[bit]["type"]]["pins"]["Y"]["function"])
-            operands = tuple(value(drivers[bit]["connections"][pin][0]) for pin in function.inputs)
+            function = parse(cells[drivers[bit].type].pins["Y"].function)
+            operands = tuple(value(drivers[bit].connections[pin][0]) for pin in function.inputs)
             values[bit] = function.table[operands].astype(int)
         return values[bit]
 
-    pins = [bits[0] for n in STATE for bits in module["cells"][f"f{n}"]["connections"].values()]
-    return [value(bit).tolist() for bit in [*module["ports"]["y"]["bits"], *pins]]
+    pins = [bits[0] for n in STATE for bits in module.cells[f"f{n}"].connections.values()]
+    return [value(bit).tolist() for bit in [*module.ports["y"].bits, *pins]]
 
 
 def smooth_period(netlist):
@@ -83,20 +94,20 @@ def smooth_period(netlist):
 def test_a_random_netlist_keeps_its_function_and_at_least_about_its_speed(library, seed):
     cells, delays, about = library
     module = random_module(seed, delays)
-    expected, period = behaviour(module, cells), smooth_period(Netlist(module, delays, about))
+    expected, period = behaviour(module, cells), smooth_period(GateNetlist(module, delays, about))
     for round_number in (1, 2):
-        netlist = Netlist(module, delays, about)
+        netlist = GateNetlist(module, delays, about)
         repair(netlist, round_number, period)
         netlist.store()
-        module = json.loads(json.dumps(module))
+        module = msgspec.json.decode(encode(module), type=Module)
         assert behaviour(module, cells) == expected
-    assert smooth_period(Netlist(module, delays, about)) <= period * 1.005
-    assert "BUFX4" not in {cell["type"] for cell in module["cells"].values()}
+    assert smooth_period(GateNetlist(module, delays, about)) <= period * 1.005
+    assert "BUFX4" not in {cell.type for cell in module.cells.values()}
 
 
 def test_a_netlist_that_computes_something_else_is_not_stored(library):
     _, delays, about = library
-    netlist = Netlist(random_module(5, delays), delays, about)
+    netlist = GateNetlist(random_module(5, delays), delays, about)
     gate = next(net for net in in_order(netlist.ends) if net.cell.name == "XOR2X1")
     gate.inputs[0].net = next(net for net in in_order(netlist.ends) if not net.inputs and net is not gate.inputs[0].net)
     with pytest.raises(ValueError, match="computes something else"):

@@ -5,48 +5,58 @@ is the critical path of any sizeable design. Reads `gates.json` and `cells.json`
 """
 
 import itertools
-import json
 import sys
 from collections import defaultdict
-from pathlib import Path
-from typing import Any
+from math import ceil
+from typing import NamedTuple
 
+from dse.netlist.cells import Cells
 from dse.netlist.logic import parse as parse_function
+from dse.records import read_record, write_record
+from dse.sources.yosys_json import TOP, Instance, Module, Netlist
 
 FANOUT = 10
 
-Load = tuple[dict[str, Any], str]
-"""An instance, and one of its input pins."""
+
+class Load(NamedTuple):
+    instance: Instance
+    pin: str
 
 
-def _loads(module: dict[str, Any], library: dict[str, Any]) -> dict[int, list[Load]]:
+def _flip_flop_loads(module: Module, library: Cells) -> dict[int, list[Load]]:
+    """The inputs of flip-flops that each net drives, apart from clocks."""
     loads = defaultdict(list)
-    for cell in module["cells"].values():
-        if flip_flop := library[cell["type"]]["ff"]:
-            clocks = parse_function(flip_flop["clocked_on"]).inputs
-            for pin, bits in cell["connections"].items():
-                if cell["port_directions"][pin] == "input" and pin not in clocks and bits and isinstance(bits[0], int):
-                    loads[bits[0]].append((cell, pin))
+    for instance in module.cells.values():
+        flip_flop = library[instance.type].ff
+        if not flip_flop:
+            continue
+        clocks = parse_function(flip_flop.clocked_on).inputs
+        for pin, bits in instance.connections.items():
+            if instance.port_directions[pin] == "input" and pin not in clocks and bits and isinstance(bits[0], int):
+                loads[bits[0]].append(Load(instance, pin))
     return loads
 
 
-def buffer_controls(module: dict[str, Any], library: dict[str, Any], buffer: str) -> None:
-    pins = {pin["direction"]: name for name, pin in library[buffer]["pins"].items()}
-    used = (bit for net in module["netnames"].values() for bit in net["bits"] if isinstance(bit, int))
+def buffer_controls(module: Module, library: Cells, buffer: str) -> None:
+    (buffer_input,) = library[buffer].pins_named("input")
+    (buffer_output,) = library[buffer].pins_named("output")
+    used = (bit for net in module.netnames.values() for bit in net.bits if isinstance(bit, int))
     new_nets = itertools.count(max(used) + 1)
-    for net, loads in _loads(module, library).items():
+    for net, loads in _flip_flop_loads(module, library).items():
         while len(loads) > FANOUT:
-            count = -(-len(loads) // FANOUT)
-            groups, loads = [loads[first::count] for first in range(count)], []
-            for group, branch in zip(groups, new_nets, strict=False):
-                for cell, pin in group:
-                    cell["connections"][pin] = [branch]
-                driver = {"type": buffer, "connections": {pins["input"]: [net], pins["output"]: [branch]}}
-                module["cells"][f"$buffer{branch}"] = driver
-                loads.append((driver, pins["input"]))
+            count = ceil(len(loads) / FANOUT)
+            groups = [loads[first::count] for first in range(count)]
+            loads = []
+            for group in groups:
+                branch = next(new_nets)
+                for load in group:
+                    load.instance.connections[load.pin] = [branch]
+                driver = Instance(buffer, {buffer_input: [net], buffer_output: [branch]})
+                module.cells[f"$buffer{branch}"] = driver
+                loads.append(Load(driver, buffer_input))
 
 
 if __name__ == "__main__":
-    design = json.loads(Path("gates.json").read_bytes())
-    buffer_controls(design["modules"]["dse_dut"], json.loads(Path("cells.json").read_bytes()), sys.argv[1])
-    Path("buffered.json").write_text(json.dumps(design))
+    netlist = read_record("gates.json", Netlist)
+    buffer_controls(netlist.modules[TOP], read_record("cells.json", Cells), sys.argv[1])
+    write_record("buffered.json", netlist)

@@ -1,99 +1,128 @@
-"""The delay tables of a library, for timing repair. Reads what `dse.netlist.library` wrote, and writes `delays.json`.
+"""The delay tables of a library, for timing repair. Reads what `dse.netlist.library` wrote, and writes `delays.json`."""
 
-Each table becomes a grid of bilinear patches over slew and load, in seconds and farads. A lookup is one formula.
-"""
-
-import json
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from dse.netlist.cell_timing import FALL, RISE, Arc, CellTiming, Delays, Grid, PinTiming, Setup
+from dse.netlist.cells import Cell, Cells, Table
 from dse.netlist.liberty_syntax import Group
 from dse.netlist.liberty_syntax import parse as parse_liberty
 from dse.netlist.library import axes, unit
 from dse.netlist.logic import parse as parse_function
-from dse.netlist.tables import lookup
+from dse.netlist.tables import Floats, lookup
+from dse.records import read_record, write_record
 
-EDGES = ("rise", "fall")
-_CAUSES = {"positive_unate": ((0,), (1,)), "negative_unate": ((1,), (0,))}
-"""The input edges that lead to a rising and to a falling output. Otherwise, both do."""
+_EDGE_NAMES = {RISE: "rise", FALL: "fall"}
 _SLEWS = ("input_net_transition", "constrained_pin_transition")
 
 
 class _Reader:
     def __init__(self, library: Group) -> None:
-        self.seconds, self.farads = unit(library, "time_unit", "1ns"), unit(library, "capacitive_load_unit", "1pf")
+        self.seconds = unit(library, "time_unit", "1ns")
+        self.farads = unit(library, "capacitive_load_unit", "1pf")
         self.templates = {group.arguments[0]: group for group in library.all("lu_table_template")}
 
-    def table(self, group: Group) -> dict[str, Any]:
-        """In the form of a power table. The clock is ideal, so a setup time is read at a clock slew and load of 0."""
+    def cell(self, group: Group, cell: Cell) -> CellTiming:
+        pins = {}
+        for pin in group.all("pin"):
+            timings = pin.all("timing")
+            arcs = [arc for timing in timings for arc in self._arcs(timing)]
+            setups = [setup for timing in timings for setup in self._setups(timing)]
+            for name in pin.arguments:
+                pins[name] = PinTiming(cell.pins[name].farads, arcs, setups)
+        inputs = sorted(cell.pins_named("input"))
+        return CellTiming(cell.area, pins, inputs, cell.pins_named("output"), _truth(cell, pins))
+
+    def _arcs(self, timing: Group) -> list[Arc]:
+        if not timing.attributes.get("timing_type", "combinational").startswith(("combinational", "rising_edge")):
+            return []
+        arcs = []
+        for edge, name in _EDGE_NAMES.items():
+            tables = timing.all(f"cell_{name}") + timing.all(f"{name}_transition")
+            if len(tables) != 2:
+                continue
+            grid = _grid([self._table(table) for table in tables])
+            for source in timing.attributes.get("related_pin", "").split():
+                for source_edge in _source_edges(timing, edge):
+                    arcs.append(Arc(source, source_edge, edge, grid))
+        return arcs
+
+    def _setups(self, timing: Group) -> list[Setup]:
+        if timing.attributes.get("timing_type") not in ("setup_rising", "recovery_rising"):
+            return []
+        setups = []
+        for edge, name in _EDGE_NAMES.items():
+            for table in timing.all(f"{name}_constraint"):
+                setups.append(Setup(edge, _grid([self._table(table)])))
+        return setups
+
+    def _table(self, group: Group) -> Table:
+        """A table over slew and load. In a setup table the clock's slew stands as the load, and is read at 0."""
         listed = axes(group, self.templates, self.seconds, self.farads)
-        return {
-            "axes": [["slew" if variable in _SLEWS else "load", points] for variable, points in listed],
-            "values": [value * self.seconds for value in group.numbers("values")],
-        }
-
-    def patches(self, groups: list[Group]) -> list[Any]:
-        """The inner slews and loads of the grid, and in each patch a + b slew + c load + d slew load for each table."""
-        tables = [self.table(group) for group in groups]
-        slews, loads = (
-            np.array(sorted({p for table in tables for of, points in table["axes"] if of == kind for p in points}))
-            for kind in ("slew", "load")
+        return Table(
+            axes=[("slew" if variable in _SLEWS else "load", points) for variable, points in listed],
+            values=[value * self.seconds for value in group.numbers("values")],
         )
-        slews, loads = (points if len(points) > 1 else np.array([0.0, 1.0]) for points in (slews, loads))
-        x, y = np.meshgrid(slews, loads, indexing="ij")
-        terms = []
-        for table in tables:
-            z = lookup(table, x.ravel(), y.ravel()).reshape(x.shape)
-            by_slew, x0, y0 = np.diff(z, axis=0) / np.diff(x, axis=0), x[:-1, :-1], y[:-1, :-1]
-            d = np.diff(by_slew, axis=1) / np.diff(y, axis=1)[:-1]
-            b, c = by_slew[:, :-1] - d * y0, (np.diff(z, axis=1) / np.diff(y, axis=1))[:-1] - d * x0
-            terms += [z[:-1, :-1] - b * x0 - c * y0 - d * x0 * y0, b, c, d]
-        return [slews[1:-1].tolist(), loads[1:-1].tolist(), np.stack(terms, axis=-1).tolist()]
-
-    def pin(self, pin: Group) -> dict[str, Any]:
-        arcs, setups = [], []
-        for timing in pin.all("timing"):
-            kind = timing.attributes.get("timing_type", "combinational")
-            for edge, name in enumerate(EDGES):
-                tables = timing.all(f"cell_{name}") + timing.all(f"{name}_transition")
-                if len(tables) == 2 and kind.startswith(("combinational", "rising_edge")):
-                    causes = _CAUSES.get(timing.attributes.get("timing_sense", ""), ((0, 1), (0, 1)))[edge]
-                    patches = self.patches(tables)
-                    related = timing.attributes.get("related_pin", "").split()
-                    arcs += [[source, cause, edge, *patches] for source in related for cause in causes]
-                if kind in ("setup_rising", "recovery_rising"):
-                    setups += [[edge, *self.patches([table])] for table in timing.all(f"{name}_constraint")]
-        return {"arcs": arcs, "setups": setups}
 
 
-def describe(cell: dict[str, Any], timed: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    """Bit i of a gate's `truth` is its output where input k has the value of bit k of i."""
-    pins = {name: timed[name] | {"farads": pin["farads"]} for name, pin in cell["pins"].items()}
-    inputs = sorted(name for name, pin in cell["pins"].items() if pin["direction"] == "input")
-    outputs = [name for name, pin in cell["pins"].items() if pin["direction"] == "output"]
-    about = {"area": cell["area"], "pins": pins, "inputs": inputs, "outputs": outputs, "truth": None}
-    if not cell["ff"] and len(outputs) == 1 and pins[outputs[0]]["arcs"]:
-        output = cell["pins"][outputs[0]]
-        function = parse_function(output["function"] or "0")
-        if not output["three_state"] and list(function.inputs) == inputs:
-            about["truth"] = sum(int(bit) << row for row, bit in enumerate(function.table.ravel("F")))
-    return about
+def _source_edges(timing: Group, edge: int) -> list[int]:
+    """The edges at the input that lead to this edge at the output."""
+    sense = timing.attributes.get("timing_sense")
+    if sense == "positive_unate":
+        return [edge]
+    if sense == "negative_unate":
+        return [FALL if edge == RISE else RISE]
+    return [RISE, FALL]
+
+
+def _points(tables: list[Table], kind: str) -> Floats:
+    """Every point that any of the tables has on that axis, and at least two."""
+    found = {point for table in tables for axis, points in table.axes if axis == kind for point in points}
+    return np.array(sorted(found) if len(found) > 1 else [0.0, 1.0])
+
+
+def _grid(tables: list[Table]) -> Grid:
+    slews, loads = _points(tables, "slew"), _points(tables, "load")
+    slew, load = np.meshgrid(slews, loads, indexing="ij")
+    corner_slew, corner_load = slew[:-1, :-1], load[:-1, :-1]
+    terms = []
+    for table in tables:
+        value = lookup(table, slew.ravel(), load.ravel()).reshape(slew.shape)
+        by_slew = np.diff(value, axis=0) / np.diff(slew, axis=0)
+        by_load = np.diff(value, axis=1) / np.diff(load, axis=1)
+        d = np.diff(by_slew, axis=1) / np.diff(load, axis=1)[:-1]
+        b = by_slew[:, :-1] - d * corner_load
+        c = by_load[:-1] - d * corner_slew
+        a = value[:-1, :-1] - b * corner_slew - c * corner_load - d * corner_slew * corner_load
+        terms += [a, b, c, d]
+    return Grid(slews[1:-1].tolist(), loads[1:-1].tolist(), np.stack(terms, axis=-1).tolist())
+
+
+def _truth(cell: Cell, pins: dict[str, PinTiming]) -> int | None:
+    """The truth table of a timed gate with one output, which depends on all its inputs. None for any other cell."""
+    outputs = cell.pins_named("output")
+    if cell.ff or len(outputs) != 1 or not pins[outputs[0]].arcs:
+        return None
+    output = cell.pins[outputs[0]]
+    function = parse_function(output.function or "0")
+    if output.three_state or list(function.inputs) != sorted(cell.pins_named("input")):
+        return None
+    return sum(int(bit) << row for row, bit in enumerate(function.table.ravel("F")))
 
 
 def main() -> None:
-    cells = json.loads(Path("cells.json").read_bytes())
-    described: dict[str, Any] = {}
+    cells = read_record("cells.json", Cells)
+    delays: Delays = {}
     for path in sys.argv[1:]:
         library = parse_liberty(Path(path).read_text("utf-8"))
         reader = _Reader(library)
-        for cell in library.all("cell"):
-            if (name := cell.arguments[0]) not in described:
-                timed = {label: reader.pin(pin) for pin in cell.all("pin") for label in pin.arguments}
-                described[name] = describe(cells[name], timed)
-    Path("delays.json").write_text(json.dumps(described))
+        for group in library.all("cell"):
+            name = group.arguments[0]
+            if name not in delays:
+                delays[name] = reader.cell(group, cells[name])
+    write_record("delays.json", delays)
 
 
 if __name__ == "__main__":

@@ -1,94 +1,172 @@
-"""Describe an elaborated design: its ports, clocks, latches and black boxes. Reads Yosys JSON, writes JSON."""
+"""Describe an elaborated design: its ports, clocks, latches and black boxes. Reads Yosys JSON, writes a `Survey`."""
 
-import json
 import sys
 from collections import defaultdict
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
 
-Cell = dict[str, Any]
+from dse.records import write_record
+from dse.sources.yosys_json import Bit, Instance, Module, read_top
+
+Level = Literal["high", "low"]
 
 _LATCHES = ("$dlatch", "$adlatch", "$dlatchsr", "$sr")
+_MEMORY = "$mem_v2"
 _CLOCK_PINS = ("CLK", "WR_CLK", "RD_CLK")
 
 
-def _number(cell: Cell, parameter: str, default: int = 0) -> int:
-    return int(cell["parameters"].get(parameter, f"{default:b}") or "0", 2)
+@dataclass(frozen=True)
+class Port:
+    name: str
+    direction: str
+    width: int
 
 
-def _gates(cell: Cell) -> int:
-    """A rough gate count, by which long runs are started first."""
-    if cell["type"] == "$mul":
-        return 5 * _number(cell, "A_WIDTH") * _number(cell, "B_WIDTH")
-    if cell["type"] == "$mem_v2":
-        return _number(cell, "SIZE") * _number(cell, "WIDTH") * (3 if _number(cell, "WR_PORTS") else 1) // 2
-    return (5 if cell["type"] in ("$add", "$sub") else 1) * max(map(len, cell["connections"].values()), default=0)
+@dataclass(frozen=True)
+class Survey:
+    """What a design holds once dead and constant logic is gone. Signals go by the names that the user wrote."""
+
+    ports: tuple[Port, ...]
+    rising_clocks: list[str]
+    falling_clocks: list[str]
+    used_as_data: list[str]
+    """The ports that reach anything but a clock pin."""
+    asynchronous_resets: dict[str, Level]
+    synchronous_resets: dict[str, Level]
+    """Only those that every register takes at the same level."""
+    asynchronous_loads: list[str]
+    parameters: dict[str, str]
+    """The bits that each parameter of the top ended up with."""
+    empty_memories: list[str]
+    latches: list[str]
+    black_boxes: list[str]
+    tristates: bool
+    constant_outputs: list[str]
+    initial_values: bool
+    gates: int
+    """A rough count, by which long runs are started first."""
+
+    @property
+    def clocks(self) -> list[str]:
+        return sorted({*self.rising_clocks, *self.falling_clocks})
+
+    @property
+    def one_bit_inputs(self) -> list[str]:
+        return [port.name for port in self.ports if port.direction == "input" and port.width == 1]
+
+    def port_names(self, direction: str) -> list[str]:
+        return [port.name for port in self.ports if port.direction == direction]
 
 
-def survey(module: dict[str, Any]) -> dict[str, Any]:
-    names: dict[int | str, str] = {}
-    nets = sorted(module["netnames"].items(), key=lambda net: (net[0] not in module["ports"], net[1]["hide_name"]))
-    for name, net in reversed(nets):  # so that a port's name wins, then any name that the user wrote
-        for index, bit in enumerate(net["bits"]):
-            names[bit] = name if len(net["bits"]) == 1 else f"{name}[{index + net.get('offset', 0)}]"
+def survey(module: Module) -> Survey:
+    names = _bit_names(module)
+    cells = [cell for cell in module.cells.values() if not _is_black_box(cell)]
+    memories = [cell for cell in cells if cell.type == _MEMORY]
+    edges = list(_clock_edges(cells))
+    return Survey(
+        ports=tuple(Port(name, port.direction, len(port.bits)) for name, port in module.ports.items()),
+        rising_clocks=sorted({names[bit] for bit, rising in edges if rising}),
+        falling_clocks=sorted({names[bit] for bit, rising in edges if not rising}),
+        used_as_data=_used_as_data(module, cells),
+        asynchronous_resets={names[bit]: level for bit, level in _resets(cells, "ARST")},
+        synchronous_resets=_synchronous_resets(cells, names),
+        asynchronous_loads=_stored_in((cell for cell in cells if "ALOAD" in cell.connections), names),
+        parameters=module.parameter_default_values,
+        empty_memories=_empty(memories),
+        latches=_stored_in((cell for cell in cells if cell.type in _LATCHES), names),
+        black_boxes=sorted({cell.type for cell in module.cells.values() if _is_black_box(cell)}),
+        tristates=any(cell.type == "$tribuf" for cell in cells),
+        constant_outputs=_constant_outputs(module),
+        initial_values=_has_initial_values(module, memories),
+        gates=sum(map(_gates, module.cells.values())),
+    )
 
-    outputs = {name: port["bits"] for name, port in module["ports"].items() if port["direction"] == "output"}
-    as_data = {bit for bits in outputs.values() for bit in bits}
-    edges: set[tuple[int, bool]] = set()
-    resets: dict[str, str] = {}
-    synchronous: dict[str, set[str]] = defaultdict(set)
-    latches, loads, empty, black_boxes = set(), set(), set(), set()
-    initialised = any(set(net["attributes"].get("init", "")) & {"0", "1"} for net in module["netnames"].values())
-    for cell in module["cells"].values():
-        pins = cell["connections"]
-        if not cell["type"].startswith("$") or cell["type"].startswith("$paramod"):
-            black_boxes.add(cell["type"])
-            continue
-        if cell["type"] in _LATCHES:
-            latches.add(names[pins["Q"][0]].split("[")[0])
-        if "ALOAD" in pins:
-            loads.add(names[pins["Q"][0]].split("[")[0])
-        if cell["type"] == "$mem_v2":
-            filled = bool(set(cell["parameters"]["INIT"]) & {"0", "1"})
-            if _number(cell, "WR_PORTS"):
-                initialised |= filled
-            elif not filled:
-                empty.add(cell["parameters"]["MEMID"].lstrip("\\"))
-        for pin, bits in pins.items():
-            if pin in _CLOCK_PINS:
-                polarity = _number(cell, f"{pin}_POLARITY")
-                edges |= {(bit, bool(polarity >> i & 1)) for i, bit in enumerate(bits) if isinstance(bit, int)}
-                continue
-            as_data.update(bits)
-            if pin in ("ARST", "SRST") and isinstance(bits[0], int):
-                level = "high" if _number(cell, f"{pin}_POLARITY") else "low"
-                if pin == "ARST":
-                    resets[names[bits[0]]] = level
-                else:
-                    synchronous[names[bits[0]]].add(level)
 
-    return {
-        "ports": [
-            {"name": name, "direction": port["direction"], "width": len(port["bits"])}
-            for name, port in module["ports"].items()
-        ],
-        "rising_clocks": sorted({names[bit] for bit, rising in edges if rising}),
-        "falling_clocks": sorted({names[bit] for bit, rising in edges if not rising}),
-        "used_as_data": [name for name, port in module["ports"].items() if as_data.intersection(port["bits"])],
-        "asynchronous_resets": resets,
-        "synchronous_resets": {name: min(levels) for name, levels in synchronous.items() if len(levels) == 1},
-        "asynchronous_loads": sorted(loads),
-        "parameters": module.get("parameter_default_values", {}),
-        "empty_memories": sorted(empty),
-        "latches": sorted(latches),
-        "black_boxes": sorted(black_boxes),
-        "tristates": any(cell["type"] == "$tribuf" for cell in module["cells"].values()),
-        "constant_outputs": [name for name, bits in outputs.items() if all(isinstance(bit, str) for bit in bits)],
-        "initial_values": initialised,
-        "gates": sum(map(_gates, module["cells"].values())),
-    }
+def _bit_names(module: Module) -> dict[Bit, str]:
+    """A name for each bit: a port's if there is one, else one that the user wrote, else one of Yosys's."""
+    best_first = sorted(module.netnames, key=lambda name: (name not in module.ports, module.netnames[name].hide_name))
+    names: dict[Bit, str] = {}
+    for name in reversed(best_first):
+        net = module.netnames[name]
+        for index, bit in enumerate(net.bits, net.offset):
+            names[bit] = name if len(net.bits) == 1 else f"{name}[{index}]"
+    return names
+
+
+def _is_black_box(cell: Instance) -> bool:
+    return not cell.type.startswith("$") or cell.type.startswith("$paramod")
+
+
+def _clock_edges(cells: list[Instance]) -> Iterator[tuple[Bit, bool]]:
+    """The net at each clock pin, and whether its rising edge counts."""
+    for cell in cells:
+        for pin in _CLOCK_PINS:
+            polarities = cell.number(f"{pin}_POLARITY")
+            for port, bit in enumerate(cell.connections.get(pin, [])):
+                if isinstance(bit, int):
+                    yield bit, bool(polarities >> port & 1)
+
+
+def _used_as_data(module: Module, cells: list[Instance]) -> list[str]:
+    data = {bit for port in module.ports.values() if port.direction == "output" for bit in port.bits}
+    for cell in cells:
+        for pin, bits in cell.connections.items():
+            if pin not in _CLOCK_PINS:
+                data.update(bits)
+    return [name for name, port in module.ports.items() if data.intersection(port.bits)]
+
+
+def _resets(cells: list[Instance], pin: str) -> Iterator[tuple[Bit, Level]]:
+    """The net at each reset pin of that name, and the level at which it resets."""
+    for cell in cells:
+        for bit in cell.connections.get(pin, []):
+            if isinstance(bit, int):
+                yield bit, "high" if cell.number(f"{pin}_POLARITY") else "low"
+
+
+def _synchronous_resets(cells: list[Instance], names: dict[Bit, str]) -> dict[str, Level]:
+    levels: dict[str, set[Level]] = defaultdict(set)
+    for bit, level in _resets(cells, "SRST"):
+        levels[names[bit]].add(level)
+    return {name: seen.pop() for name, seen in levels.items() if len(seen) == 1}
+
+
+def _stored_in(registers: Iterable[Instance], names: dict[Bit, str]) -> list[str]:
+    """The signals that these flip-flops or latches hold."""
+    return sorted({names[cell.connections["Q"][0]].split("[")[0] for cell in registers})
+
+
+def _has_known_bit(constant: str) -> bool:
+    return "0" in constant or "1" in constant
+
+
+def _empty(memories: list[Instance]) -> list[str]:
+    unwritten = [memory for memory in memories if not memory.number("WR_PORTS")]
+    empty = [memory for memory in unwritten if not _has_known_bit(memory.parameters["INIT"])]
+    return sorted({memory.parameters["MEMID"].lstrip("\\") for memory in empty})
+
+
+def _has_initial_values(module: Module, memories: list[Instance]) -> bool:
+    of_registers = [net.attributes.get("init", "") for net in module.netnames.values()]
+    of_rams = [memory.parameters["INIT"] for memory in memories if memory.number("WR_PORTS")]
+    return any(map(_has_known_bit, of_registers + of_rams))
+
+
+def _constant_outputs(module: Module) -> list[str]:
+    outputs = {name: port.bits for name, port in module.ports.items() if port.direction == "output"}
+    return [name for name, bits in outputs.items() if all(isinstance(bit, str) for bit in bits)]
+
+
+def _gates(cell: Instance) -> int:
+    if cell.type == "$mul":
+        return 5 * cell.number("A_WIDTH") * cell.number("B_WIDTH")
+    if cell.type == _MEMORY:
+        bits = cell.number("SIZE") * cell.number("WIDTH")
+        return 3 * bits // 2 if cell.number("WR_PORTS") else bits // 2
+    width = max(map(len, cell.connections.values()), default=0)
+    return 5 * width if cell.type in ("$add", "$sub") else width
 
 
 if __name__ == "__main__":
-    design = json.loads(Path(sys.argv[1]).read_bytes())["modules"]["dse_dut"]
-    Path(sys.argv[2]).write_text(json.dumps(survey(design)))
+    write_record(sys.argv[2], survey(read_top(sys.argv[1])))

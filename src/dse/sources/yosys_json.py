@@ -33,6 +33,10 @@ class Instance(Struct, omit_defaults=True):
     attributes: Constants = field(default_factory=dict)
     hide_name: int = 0
 
+    def number(self, parameter: str) -> int:
+        """The value of a parameter, or 0 where the cell has none of that name."""
+        return int(self.parameters.get(parameter) or "0", 2)
+
 
 class NetName(Struct, omit_defaults=True):
     bits: list[Bit]

@@ -2,93 +2,147 @@
 
 import itertools
 from graphlib import TopologicalSorter
-from typing import Any
+from typing import NamedTuple
 
-from dse.netlist.repair.signals import Bit, Signals
-from dse.netlist.repair.timing_graph import Cell, Net, Pin, gate, in_order
+from msgspec.structs import replace
 
-Json = dict[str, Any]
-
-
-def _gate_cell(name: str, about: Json) -> Cell:
-    inputs, pins = about["inputs"], about["pins"]
-    listed = pins[about["outputs"][0]]["arcs"]
-    arcs = tuple((inputs.index(pin), cause, edge, xs, ys, grid) for pin, cause, edge, xs, ys, grid in listed)
-    return Cell(name, arcs, tuple(pins[pin]["farads"] for pin in inputs), about["truth"], about["area"] or 0)
+from dse.netlist.cell_timing import Arc, CellTiming, Delays, PinTiming
+from dse.netlist.repair.signals import Signals
+from dse.netlist.repair.timing_graph import Cell, FlatArc, Net, Pin, gate, in_order
+from dse.netlist.summary import Summary
+from dse.sources.yosys_json import Bit, Instance, Module
 
 
-def _launcher(pin: Json) -> Cell:
-    return Cell("source", tuple((0, cause, edge, xs, ys, grid) for _, cause, edge, xs, ys, grid in pin["arcs"]))
+class BrokenNetlist(ValueError):
+    """The netlist cannot be repaired, or repair has changed its function."""
 
 
-class Netlist:
-    def __init__(self, module: Json, delays: Json, library: Json) -> None:
-        """`delays` is what `dse.netlist.delays` writes, and `library` the summary of `dse.netlist.library`."""
-        self._module, self._delays, self._register = module, delays, library["register"]
-        self._cells = {name: _gate_cell(name, about) for name, about in delays.items() if about["truth"]}
-        self.signals = Signals(c for name, c in self._cells.items() if c.area and name not in library["dont_use"])
+class _Driver(NamedTuple):
+    cell: Cell
+    inputs: list[Bit]
+
+
+class _End(NamedTuple):
+    """Where a path ends: one bit of a port, or of a connection to a cell that is no gate."""
+
+    connection: list[Bit]
+    position: int
+    timing: PinTiming
+
+    @property
+    def bit(self) -> Bit:
+        return self.connection[self.position]
+
+
+_CONSTANT = _Driver(Cell("constant"), [])
+
+
+def _flat_arc(pin: int, arc: Arc) -> FlatArc:
+    return pin, arc.source_edge, arc.edge, arc.grid.slews, arc.grid.loads, arc.grid.patches
+
+
+def _gate_cell(name: str, timing: CellTiming) -> Cell:
+    arcs = tuple(_flat_arc(timing.inputs.index(arc.source), arc) for arc in timing.pins[timing.outputs[0]].arcs)
+    farads = tuple(timing.pins[pin].farads for pin in timing.inputs)
+    return Cell(name, arcs, farads, timing.truth or 0, timing.area or 0)
+
+
+def _launcher(output: PinTiming) -> _Driver:
+    """A flip-flop's output, where paths begin."""
+    return _Driver(Cell("source", tuple(_flat_arc(0, arc) for arc in output.arcs)), [])
+
+
+def _ends(connection: list[Bit], timing: PinTiming) -> list[_End]:
+    return [_End(connection, position, timing) for position in range(len(connection))]
+
+
+class GateNetlist:
+    def __init__(self, module: Module, delays: Delays, library: Summary) -> None:
+        self._module = module
+        self._delays = delays
+        self._register = library.register
+        self._gates = {name: _gate_cell(name, timing) for name, timing in delays.items() if timing.truth}
+        self.signals = Signals(cell for cell in self._gates.values() if cell.area and cell.name not in library.dont_use)
         self._nets, self._places = self._read()
-        self.ends = [
-            Pin(self._nets[bits[index]], pin["farads"] * bool(pin["setups"]), None, pin["setups"])
-            for bits, index, pin in self._places
-        ]
+        self.ends = [self._end_pin(place) for place in self._places]
         self._literals = [end.net.literal for end in self.ends]
         used = in_order(self.ends)
+        for end in self.ends:
+            end.net.sinks.append(end)
         for net in used:
             self.signals.nets[net.literal].append(net)
-        for sink in [*self.ends, *(pin for net in used for pin in net.inputs)]:
-            sink.net.sinks.append(sink)
-
-    def _read(self) -> tuple[dict[Bit, Net], list[tuple[list[Bit], int, Json]]]:
-        """The nets, and where paths end: a connection, an index in it, and the pin's timing."""
-        drivers: list[tuple[Bit, Cell, list[Bit]]] = []
-        sinks: list[tuple[list[Bit], Json]] = []
-        wrapper = self._delays[self._register["cell"]]["pins"]  # the measuring wrapper's flip-flop on every port bit
-        launcher = _launcher(wrapper[self._register["q"]])
-        for port in self._module["ports"].values():
-            if port["direction"] == "output":
-                sinks.append((port["bits"], wrapper[self._register["d"]]))
-            else:
-                drivers += [(bit, launcher, []) for bit in port["bits"]]
-        for instance in self._module["cells"].values():
-            about, wires = self._delays[instance["type"]], instance["connections"]
-            if cell := self._cells.get(instance["type"]):
-                drivers.append((wires[about["outputs"][0]][0], cell, [wires[pin][0] for pin in about["inputs"]]))
-                continue
-            for pin, bits in wires.items():
-                if pin in about["outputs"]:
-                    drivers += [(bit, _launcher(about["pins"][pin]), []) for bit in bits]
-                else:
-                    sinks.append((bits, about["pins"][pin]))
-
-        cells, operands = {bit: cell for bit, cell, _ in drivers}, {bit: inputs for bit, _, inputs in drivers}
-        if len(cells) < len(drivers):
-            raise ValueError("a net has two drivers")
-        nets: dict[Bit, Net] = {}
-        for bit in TopologicalSorter({bit: [] for bits, _ in sinks for bit in bits} | operands).static_order():
-            cell, sources = cells.get(bit, Cell("constant")), [nets[each] for each in operands.get(bit, ())]
-            literal = self.signals.output(cell, [s.literal for s in sources]) if sources else self.signals.source(bit)
-            nets[bit] = gate(cell, literal, sources)
-        return nets, [(bits, index, pin) for bits, pin in sinks for index in range(len(bits))]
+            for pin in net.inputs:
+                pin.net.sinks.append(pin)
 
     def store(self) -> None:
         """Put the gates back. Reading them again proves that each flip-flop and port gets the function that it had."""
         module = self._module
-        module["cells"] = {name: cell for name, cell in module["cells"].items() if cell["type"] not in self._cells}
+        module.cells = {name: cell for name, cell in module.cells.items() if cell.type not in self._gates}
         bits = {net: bit for bit, net in self._nets.items() if not net.inputs}
-        new = itertools.count(max(bit for bit in self._nets if isinstance(bit, int)) + 1)
+        new_bits = itertools.count(max(bit for bit in self._nets if isinstance(bit, int)) + 1)
         for net in in_order(self.ends):
             if net.inputs:
-                bits[net] = next(new)
-                about = self._delays[net.cell.name]
-                wires = zip([*about["inputs"], *about["outputs"]], [*(pin.net for pin in net.inputs), net], strict=True)
-                connections = {pin: [bits[wire]] for pin, wire in wires}
-                module["cells"][f"$repaired{bits[net]}"] = {"type": net.cell.name, "connections": connections}
-        for end, (connection, index, _) in zip(self.ends, self._places, strict=True):
-            connection[index] = bits[end.net]
-        names = module["netnames"]
-        module["netnames"] = {name: names[name] | {"bits": port["bits"]} for name, port in module["ports"].items()}
+                bits[net] = next(new_bits)
+                module.cells[f"$repaired{bits[net]}"] = self._instance(net, bits)
+        for end, place in zip(self.ends, self._places, strict=True):
+            place.connection[place.position] = bits[end.net]
+        module.netnames = {name: replace(module.netnames[name], bits=port.bits) for name, port in module.ports.items()}
 
         nets, places = self._read()
-        if [nets[connection[index]].literal for connection, index, _ in places] != self._literals:
-            raise ValueError("the repaired netlist computes something else")
+        if [nets[place.bit].literal for place in places] != self._literals:
+            raise BrokenNetlist("the repaired netlist computes something else")
+
+    def _end_pin(self, place: _End) -> Pin:
+        """The pin for an end. One that is not timed, such as a clock, is no load."""
+        farads = place.timing.farads if place.timing.setups else 0.0
+        return Pin(self._nets[place.bit], farads, None, place.timing.setups)
+
+    def _instance(self, net: Net, bits: dict[Net, Bit]) -> Instance:
+        timing = self._delays[net.cell.name]
+        connections = {name: [bits[pin.net]] for name, pin in zip(timing.inputs, net.inputs, strict=True)}
+        connections[timing.outputs[0]] = [bits[net]]
+        return Instance(net.cell.name, connections)
+
+    def _read(self) -> tuple[dict[Bit, Net], list[_End]]:
+        """The module's nets, and the places where its paths end."""
+        drivers, ends = self._drivers_and_ends()
+        operands: dict[Bit, list[Bit]] = {end.bit: [] for end in ends}
+        operands |= {bit: driver.inputs for bit, driver in drivers.items()}
+        nets: dict[Bit, Net] = {}
+        for bit in TopologicalSorter(operands).static_order():
+            driver = drivers.get(bit, _CONSTANT)
+            sources = [nets[each] for each in driver.inputs]
+            if sources:
+                literal = self.signals.output(driver.cell, [source.literal for source in sources])
+            else:
+                literal = self.signals.source(bit)
+            nets[bit] = gate(driver.cell, literal, sources)
+        return nets, ends
+
+    def _drivers_and_ends(self) -> tuple[dict[Bit, _Driver], list[_End]]:
+        drivers: dict[Bit, _Driver] = {}
+        ends: list[_End] = []
+
+        def drive(bits: list[Bit], driver: _Driver) -> None:
+            for bit in bits:
+                if bit in drivers:
+                    raise BrokenNetlist("a net has two drivers")
+                drivers[bit] = driver
+
+        wrapper = self._delays[self._register.cell].pins  # the measuring wrapper's flip-flop on every port bit
+        for port in self._module.ports.values():
+            if port.direction == "output":
+                ends += _ends(port.bits, wrapper[self._register.d])
+            else:
+                drive(port.bits, _launcher(wrapper[self._register.q]))
+        for instance in self._module.cells.values():
+            timing, wires = self._delays[instance.type], instance.connections
+            if cell := self._gates.get(instance.type):
+                drive(wires[timing.outputs[0]], _Driver(cell, [wires[pin][0] for pin in timing.inputs]))
+                continue
+            for pin, bits in wires.items():
+                if pin in timing.outputs:
+                    drive(bits, _launcher(timing.pins[pin]))
+                else:
+                    ends += _ends(bits, timing.pins[pin])
+        return drivers, ends

@@ -5,14 +5,16 @@ rebuffers and swaps pins by the library's delay tables. Its work grows with the 
 are treated alike.
 """
 
-import json
 import sys
 from math import ceil, fsum
-from pathlib import Path
 
-from dse.netlist.repair.gate_netlist import Netlist
+from dse.netlist.cell_timing import Delays
+from dse.netlist.repair.gate_netlist import BrokenNetlist, GateNetlist
 from dse.netlist.repair.rewiring import Rewiring
 from dse.netlist.repair.timing_graph import Net, Timer, in_order
+from dse.netlist.summary import Summary
+from dse.records import read_record, write_record
+from dse.sources.yosys_json import TOP, Netlist
 
 PASSES = 4
 SHARE_PER_PASS = 0.1
@@ -22,11 +24,11 @@ AREA_PRICE = 0.04
 
 
 def softness(period: float, round_number: int) -> float:
-    """Early rounds work on many paths, and later ones on the very longest."""
+    """How far below the period a path still counts: early rounds work on many paths, later ones on the longest."""
     return period / min(300, 100 + 30 * round_number)
 
 
-def repair(netlist: Netlist, round_number: int, period: float) -> None:
+def repair(netlist: GateNetlist, round_number: int, period: float) -> None:
     timer = Timer(softness(period, round_number))
     settled: set[Net] = set()
     for _ in range(PASSES):
@@ -42,14 +44,16 @@ def repair(netlist: Netlist, round_number: int, period: float) -> None:
 
 
 def main() -> None:
-    design, delays, library = (json.loads(Path(f"{name}.json").read_bytes()) for name in ("gates", "delays", "library"))
+    round_number, period_ns = int(sys.argv[1]), float(sys.argv[2])
+    design = read_record("gates.json", Netlist)
+    delays = read_record("delays.json", Delays)
     try:
-        netlist = Netlist(design["modules"]["dse_dut"], delays, library)
-        repair(netlist, int(sys.argv[1]), float(sys.argv[2]) * 1e-9)
+        netlist = GateNetlist(design.modules[TOP], delays, read_record("library.json", Summary))
+        repair(netlist, round_number, period_ns * 1e-9)
         netlist.store()
-    except ValueError as error:
+    except BrokenNetlist as error:
         sys.exit(f"ERROR: {error}")
-    Path("repaired.json").write_text(json.dumps(design))
+    write_record("repaired.json", design)
 
 
 if __name__ == "__main__":

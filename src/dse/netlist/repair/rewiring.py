@@ -38,6 +38,72 @@ class Feed(NamedTuple):
     """To its other paths."""
 
 
+class Departure:
+    """Some sinks leave a net. Estimates what that saves, and what each other source for them would cost."""
+
+    def __init__(self, rewiring: "Rewiring", net: Net, sinks: list[Pin], choices: dict[Literal, list[Net]]) -> None:
+        self.timer, self.area_cost = rewiring.timer, rewiring.area_cost
+        self.net, self.sinks, self.choices = net, sinks, choices
+        self.load = fsum([pin.farads for pin in sinks])
+        self.late = total_late(sinks)
+        self.moved = net.cost(self.late)
+        share = self.moved / (net.cost() or 1)
+        self.weights = {pin.net.literal >> 1: share * fsum(pin.late) / 2 for pin in net.inputs}
+        """How much of the moved paths' weight comes through each signal at the old gate's inputs."""
+        self.staying = {pin.net: max(0, pin.net.cost() - share * pin.net.cost(pin.late)) for pin in net.inputs}
+        """On each net that the moved paths leave, the cost of the paths that stay."""
+        self.staying[net] = max(0, net.cost() - self.moved)
+
+        gate_goes = len(sinks) == len(net.sinks) and bool(net.inputs)
+        self.relief = {pin.net: -pin.farads for pin in net.inputs} if gate_goes else {net: -self.load}
+        """The change of load on those nets."""
+        self.barred = {net} if gate_goes else {pin.gate for pin in sinks}
+        """What the moved sinks drive cannot drive them."""
+        slowed = [self.staying[each] * (each.slowing(farads) - 1) for each, farads in self.relief.items()]
+        self.saved = self.moved - fsum(slowed)
+        if gate_goes:
+            self.saved += self.area_cost * net.cell.area
+        self._best_feeds: dict[tuple[Literal, float], Feed | None] = {}
+
+    def moves(self, makers: Sequence[Maker]) -> Iterator[Move]:
+        """The moves to each old net with the same signal, and to a new gate of each of these kinds."""
+        late_rise, late_fall = self.late
+        for other, (rise, fall), cost in self._feeds(self.net.literal, self.load):
+            if other is not self.net:
+                yield Move(self.saved - cost - rise * late_rise - fall * late_fall, self.sinks, None, (other,))
+        for cell, operands in makers:
+            feeds = [feed for feed in map(self._best_feed, operands, cell.farads) if feed]
+            if len(feeds) < len(operands):
+                continue
+            sources, early, costs = zip(*feeds, strict=True)
+            gain = self.saved - self.area_cost * cell.area - fsum(costs)
+            if gain > 0:
+                (rise, fall), _ = self.timer.drive(cell, early, [source.slew for source in sources], self.load)
+                yield Move(gain - rise * late_rise - fall * late_fall, self.sinks, cell, sources)
+
+    def _feeds(self, literal: Literal, farads: float) -> Iterator[Feed]:
+        """Each net that could supply the literal to that much more load."""
+        nets, relief = self.choices[literal], self.relief
+        if literal >> 1 == self.net.literal >> 1:
+            nets = [other for other in nets if self.barred.isdisjoint(lineage(other))]
+        for other in nets:
+            less = relief.get(other, 0)
+            factor = other.slowing(less + farads)
+            other_paths = self.staying[other] if other in self.staying else other.cost()
+            cost = other_paths * (factor - other.slowing(less))
+            if len(other.inputs) == 1 and (parent := other.inputs[0].net) in relief:
+                factor *= parent.slowing(relief[parent])
+            yield Feed(other, (other.early[0] * factor, other.early[1] * factor), cost)
+
+    def _best_feed(self, literal: Literal, farads: float) -> Feed | None:
+        if (literal, farads) not in self._best_feeds:
+            weight = self.weights.get(literal >> 1) or self.moved / (fsum(self.choices[literal][0].early) or 1) / 2
+            feeds = self._feeds(literal, farads)
+            best = min(feeds, key=lambda feed: feed.cost + weight * fsum(feed.early), default=None)
+            self._best_feeds[literal, farads] = best
+        return self._best_feeds[literal, farads]
+
+
 class Rewiring:
     def __init__(self, signals: Signals, timer: Timer, area_cost: float) -> None:
         self.signals, self.timer, self.area_cost = signals, timer, area_cost
@@ -54,10 +120,10 @@ class Rewiring:
         clone = [(net.cell, [pin.net.literal for pin in net.inputs])] if len(net.inputs) > 1 else []
         literals = {net.literal, *(literal for _, operands in [*makers, *clone] for literal in operands)}
         choices = {literal: self._choices(net, literal) for literal in literals}
-        moves = [*self._moves(net, sinks, makers, choices)]
+        moves = list(Departure(self, net, sinks, choices).moves(makers))
         for cut in sorted({1, len(sinks) // 2, len(sinks) - 1} - {0, len(sinks)}):
-            moves += self._moves(net, sinks[:cut], clone, choices)
-            moves += self._moves(net, sinks[cut:], repeaters, choices)
+            moves += Departure(self, net, sinks[:cut], choices).moves(clone)
+            moves += Departure(self, net, sinks[cut:], choices).moves(repeaters)
         least = self.area_cost + MIN_GAIN * net.cost()
         ranked = sorted((move for move in moves if move.gain > least), key=lambda move: -move.gain)
         return any(self._try(net, move) for move in ranked[:ATTEMPTS])
@@ -69,56 +135,8 @@ class Rewiring:
         in_use = [each for each in (net, *(pin.net for pin in net.inputs)) if each.literal == literal]
         return list(dict.fromkeys([*in_use, *nsmallest(CHOICES, nets, key=lambda n: n.early[0] + n.early[1])]))
 
-    def _moves(
-        self, net: Net, sinks: list[Pin], makers: Sequence[Maker], choices: dict[Literal, list[Net]]
-    ) -> Iterator[Move]:
-        load, late = fsum([pin.farads for pin in sinks]), total_late(sinks)
-        moved = net.cost(late)
-        part = moved / (net.cost() or 1)
-        # On the nets that the moved paths leave: the cost of those that stay, and the change of load.
-        staying = {pin.net: max(0, pin.net.cost() - part * pin.net.cost(pin.late)) for pin in net.inputs}
-        staying[net] = max(0, net.cost() - moved)
-        gone = len(sinks) == len(net.sinks) and net.inputs
-        relief = {pin.net: -pin.farads for pin in net.inputs} if gone else {net: -load}
-        saved = moved - fsum([staying[each] * (each.slowing(farads) - 1) for each, farads in relief.items()])
-        saved += self.area_cost * net.cell.area if gone else 0
-        barred = {net} if gone else {pin.gate for pin in sinks}
-
-        def feeds(literal: Literal, farads: float) -> Iterator[Feed]:
-            nets = choices[literal]
-            if literal >> 1 == net.literal >> 1:  # what the moved sinks drive cannot drive them
-                nets = [other for other in nets if barred.isdisjoint(lineage(other))]
-            for other in nets:
-                less = relief.get(other, 0)
-                factor = other.slowing(less + farads)
-                cost = (staying[other] if other in staying else other.cost()) * (factor - other.slowing(less))
-                if len(other.inputs) == 1 and (parent := other.inputs[0].net) in relief:
-                    factor *= parent.slowing(relief[parent])
-                yield Feed(other, (other.early[0] * factor, other.early[1] * factor), cost)
-
-        for other, (rise, fall), cost in feeds(net.literal, load):
-            if other is not net:
-                yield Move(saved - cost - rise * late[0] - fall * late[1], sinks, None, (other,))
-
-        known: dict[tuple[Literal, float], Feed | None] = {}
-        weights = {pin.net.literal >> 1: part * fsum(pin.late) / 2 for pin in net.inputs}
-
-        def best_feed(literal: Literal, farads: float) -> Feed | None:
-            if (literal, farads) not in known:
-                weight = weights.get(literal >> 1) or moved / (fsum(choices[literal][0].early) or 1) / 2
-                options = feeds(literal, farads)
-                known[literal, farads] = min(options, key=lambda f: f.cost + weight * fsum(f.early), default=None)
-            return known[literal, farads]
-
-        for cell, operands in makers:
-            chosen = [feed for feed in map(best_feed, operands, cell.farads) if feed]
-            if len(chosen) == len(operands):
-                sources, early, costs = zip(*chosen, strict=True)
-                if (gain := saved - self.area_cost * cell.area - fsum(costs)) > 0:
-                    (rise, fall), _ = self.timer.drive(cell, early, [source.slew for source in sources], load)
-                    yield Move(gain - rise * late[0] - fall * late[1], sinks, cell, sources)
-
     def _try(self, net: Net, move: Move) -> bool:
+        """Make the move, and take it back unless timing its neighbourhood shows a gain."""
         dropped, relieved = _left_behind(move)
         loaded = dict.fromkeys([*relieved, *move.sources])
         near = [*loaded, *dropped]
@@ -141,7 +159,7 @@ class Rewiring:
         return True
 
     def _cost(self, nets: list[Net]) -> float:
-        """Of these gates' area, and of the paths that leave them."""
+        """The cost of these gates' area, and of the paths that leave them."""
         within, cost = set(nets), 0.0
         for net in sorted(nets, key=_rank):
             self.timer.forward(net)
@@ -151,7 +169,7 @@ class Rewiring:
 
 
 def _rank(net: Net) -> tuple[int, int]:
-    """A topological order."""
+    """A key that sorts nets in topological order."""
     return net.literal >> 1, len(list(lineage(net))) if len(net.inputs) == 1 else 0
 
 

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from dse.netlist.repair.timing_graph import Cell, Literal, Net
+from dse.sources.yosys_json import Bit
 
 MAX_INPUTS = 4
 """A wider gate can be cloned but not replaced: the ways to connect one are too many to try."""
 
-Bit = int | str
-"""A net of a Yosys module, or a constant."""
 Definition = tuple[int, tuple[int, ...]]
 """A truth table, and the signals that it is over."""
 Wiring = tuple[tuple[int, int], ...]
@@ -23,14 +22,21 @@ _BUFFER = 0b10
 
 
 def _complement(truth: int, width: int, inverted: int) -> int:
-    return truth ^ inverted * ((1 << (1 << width)) - 1)
+    """The truth table over `width` variables, with every row flipped if `inverted`."""
+    every_row = (1 << (1 << width)) - 1
+    return truth ^ every_row if inverted else truth
 
 
 @cache
 def _wired(truth: int, wiring: Wiring, width: int) -> int:
     """The function of `width` variables that a cell computes when it is connected that way."""
-    rows = (sum(((row >> k & 1) ^ bar) << pin for pin, (k, bar) in enumerate(wiring)) for row in range(1 << width))
-    return sum((truth >> inner & 1) << row for row, inner in enumerate(rows))
+    result = 0
+    for row in range(1 << width):
+        cell_row = 0
+        for pin, (variable, inverted) in enumerate(wiring):
+            cell_row |= ((row >> variable & 1) ^ inverted) << pin
+        result |= (truth >> cell_row & 1) << row
+    return result
 
 
 @cache
@@ -45,7 +51,7 @@ def _wirings(truth: int, width: int) -> dict[int, list[Wiring]]:
 
 
 class Signals:
-    """A signal is numbered after those that it is made of."""
+    """The logical signals of a netlist. Each is numbered after those that it is made of."""
 
     def __init__(self, usable: Iterable[Cell]) -> None:
         self.nets: defaultdict[Literal, list[Net]] = defaultdict(list)
@@ -61,18 +67,23 @@ class Signals:
     def output(self, cell: Cell, operands: Sequence[Literal]) -> Literal:
         """What a gate drives. Gates of one function of the same signals, or of its complement, share a signal."""
         if len(operands) == 1:
-            return operands[0] ^ (cell.truth != _BUFFER)
+            return operands[0] if cell.truth == _BUFFER else operands[0] ^ 1
         leaves = tuple(sorted({literal >> 1 for literal in operands}))
-        truth = _wired(cell.truth, tuple((leaves.index(n >> 1), n & 1) for n in operands), len(leaves))
-        definition = (_complement(truth, len(leaves), truth & 1), leaves)
+        wiring = tuple((leaves.index(literal >> 1), literal & 1) for literal in operands)
+        truth = _wired(cell.truth, wiring, len(leaves))
+        inverted = truth & 1  # a signal is the form that gives 0 where all its leaves are 0
+        definition = (_complement(truth, len(leaves), inverted), leaves)
         if len(leaves) > 1:
             self._definitions[self._numbers[definition]] = definition
-        return 2 * self._numbers[definition] + (truth & 1)
+        return 2 * self._numbers[definition] + inverted
 
     def makers(self, literal: Literal) -> Iterator[Maker]:
         """The buffers, inverters and gates that give the literal from others that some net carries."""
         signal = literal >> 1
-        for truth, leaves in filter(None, [(_BUFFER, (signal,)), self._definitions.get(signal)]):
+        definitions: list[Definition] = [(_BUFFER, (signal,))]
+        if signal in self._definitions:
+            definitions.append(self._definitions[signal])
+        for truth, leaves in definitions:
             for cell, wiring in self._matches(_complement(truth, len(leaves), literal & 1), len(leaves)):
                 operands = [2 * leaves[k] + inverted for k, inverted in wiring]
                 if all(map(self.nets.get, operands)):

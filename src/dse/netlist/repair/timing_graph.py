@@ -13,16 +13,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import exp, fsum, log
 
+from dse.netlist.cell_timing import Patches, Setup
+
 SLEW_COST = 0.25
 """The share of a slew that comes back as delay in the next gate. `early` includes it, and `late` takes it out again."""
 
 Pair = tuple[float, float]
 Literal = int
 """Twice the number of a logical signal, plus 1 for its complement."""
-Patches = list[list[list[float]]]
-Arc = tuple[int, int, int, list[float], list[float], Patches]
-"""An input, its edge, the output's edge, and a grid of delays and slews as `dse.netlist.delays` gives it."""
-Setup = tuple[int, list[float], list[float], Patches]
+FlatArc = tuple[int, int, int, list[float], list[float], Patches]
+"""An input's number, its edge, the output's edge, and the fields of a `Grid`. The inner loops need a plain tuple."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -30,7 +30,7 @@ class Cell:
     """A gate, or without inputs what launches paths: a flip-flop, a port or a constant."""
 
     name: str
-    arcs: tuple[Arc, ...] = ()
+    arcs: tuple[FlatArc, ...] = ()
     farads: tuple[float, ...] = ()
     truth: int = 0
     area: float = 0
@@ -72,7 +72,7 @@ class Net:
 
 
 def gate(cell: Cell, literal: Literal, sources: Sequence[Net]) -> Net:
-    """Its pins are not yet among the sinks of its sources."""
+    """The net that a new gate drives. The gate's pins are not yet among the sinks of its sources."""
     net = Net(cell, literal)
     net.inputs = [Pin(source, farads, net) for source, farads in zip(sources, cell.farads, strict=True)]
     return net
@@ -82,7 +82,7 @@ _CLOCK = Net(Cell("clock"), -2)
 
 
 def _weight(exponent: float) -> float:
-    """An absurd load gives a weight that no move can gain from, and no overflow."""
+    """`exp` without overflow. An absurd load gives a weight that no move can gain from."""
     return exp(exponent if exponent < 300 else 300)
 
 
@@ -93,34 +93,39 @@ class Timer:
     def drive(self, cell: Cell, early: Sequence[Pair], slews: Sequence[Pair], load: float) -> tuple[Pair, Pair]:
         """`early` and `slew` at the output of a cell. As in OpenSTA, the slew is the worst of any arc."""
         total, slew, rate = [0.0, 0.0], [0.0, 0.0], self.rate
-        for pin, cause, edge, xs, ys, patches in cell.arcs:
-            x = slews[pin][cause]
-            a, b, c, d, e, f, g, h = patches[bisect(xs, x)][bisect(ys, load)]
-            total[edge] += early[pin][cause] * _weight(rate * (a + (b - SLEW_COST) * x + (c + d * x) * load))
-            if (out := e + f * x + (g + h * x) * load) > slew[edge]:
-                slew[edge] = out
+        for pin, source_edge, edge, slew_steps, load_steps, patches in cell.arcs:
+            slew_in = slews[pin][source_edge]
+            a, b, c, d, e, f, g, h = patches[bisect(slew_steps, slew_in)][bisect(load_steps, load)]
+            delay = a + (b - SLEW_COST) * slew_in + (c + d * slew_in) * load
+            total[edge] += early[pin][source_edge] * _weight(rate * delay)
+            slew_out = e + f * slew_in + (g + h * slew_in) * load
+            if slew_out > slew[edge]:
+                slew[edge] = slew_out
         rate *= SLEW_COST
         return (total[0] * _weight(rate * slew[0]), total[1] * _weight(rate * slew[1])), (slew[0], slew[1])
 
     def forward(self, net: Net) -> None:
+        """Update a net's load, `early` and slew from the inputs of its gate."""
         sources = [pin.net for pin in net.inputs] or [_CLOCK]
         net.load = fsum([pin.farads for pin in net.sinks])
         net.early, net.slew = self.drive(net.cell, [s.early for s in sources], [s.slew for s in sources], net.load)
 
     def backward(self, net: Net) -> None:
+        """Update `late` and `drag` of a net from its sinks, and `late` of its gate's inputs."""
         net.late = total_late(net.sinks)
         sources = [pin.net for pin in net.inputs] or [_CLOCK]
-        late, rate, load = [[0.0, 0.0] for _ in sources], self.rate, net.load
+        late = [[0.0, 0.0] for _ in sources]
+        rate, load = self.rate, net.load
         total = drag = 0.0
-        for pin, cause, edge, xs, ys, patches in net.cell.arcs:
-            x = sources[pin].slew[cause]
-            a, b, c, d, _, _, g, h = patches[bisect(xs, x)][bisect(ys, load)]
-            delay = a + (b - SLEW_COST) * x + (c + d * x) * load + SLEW_COST * net.slew[edge]
+        for pin, source_edge, edge, slew_steps, load_steps, patches in net.cell.arcs:
+            slew_in = sources[pin].slew[source_edge]
+            a, b, c, d, _, _, g, h = patches[bisect(slew_steps, slew_in)][bisect(load_steps, load)]
+            delay = a + (b - SLEW_COST) * slew_in + (c + d * slew_in) * load + SLEW_COST * net.slew[edge]
             weight = net.late[edge] * _weight(rate * delay)
-            late[pin][cause] += weight
-            weight *= sources[pin].early[cause]
+            late[pin][source_edge] += weight
+            weight *= sources[pin].early[source_edge]
             total += weight
-            drag += weight * (c + d * x + SLEW_COST * (g + h * x))
+            drag += weight * (c + d * slew_in + SLEW_COST * (g + h * slew_in))
         net.drag = rate * drag / total if total else 0
         for sink, (rise, fall) in zip(net.inputs, late, strict=False):
             sink.late = (rise, fall)
@@ -130,18 +135,21 @@ class Timer:
         for net in nets:
             self.forward(net)
         for end in ends:
-            late = [0.0, 0.0]
-            for edge, xs, ys, patches in end.setups:
-                x = end.net.slew[edge]
-                a, b, _, _ = patches[bisect(xs, x)][bisect(ys, 0)]
-                late[edge] = max(late[edge], _weight(self.rate * (a + (b - SLEW_COST) * x)))
-            end.late = (late[0], late[1])
+            end.late = self._setup_weights(end)
         cost = fsum(end.net.cost(end.late) for end in ends) or 1
         for end in ends:
             end.late = (end.late[0] / cost, end.late[1] / cost)
         for net in reversed(nets):
             self.backward(net)
         return log(cost) / self.rate
+
+    def _setup_weights(self, end: Pin) -> Pair:
+        late = [0.0, 0.0]
+        for setup in end.setups:
+            grid, slew = setup.grid, end.net.slew[setup.edge]
+            a, b, _, _ = grid.patches[bisect(grid.slews, slew)][bisect(grid.loads, 0)]
+            late[setup.edge] = max(late[setup.edge], _weight(self.rate * (a + (b - SLEW_COST) * slew)))
+        return late[0], late[1]
 
 
 def total_late(pins: Iterable[Pin]) -> Pair:

@@ -1,0 +1,122 @@
+"""The designs that could only be measured wrongly. Each check returns its message, or None for a design that passes."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from dse.errors import suggestion
+from dse.model.design import Design
+from dse.sources import parameters
+from dse.sources.survey import Survey
+
+
+def format_names(names: Sequence[str], most: int = 6) -> str:
+    """A list for a message, cut short where it is long."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def _unknown_clock_or_reset(design: Design, survey: Survey) -> str | None:
+    inputs = survey.one_bit_inputs
+    for role, name in (("clock", design.clock), ("reset", design.reset)):
+        if name and name not in inputs:
+            return (
+                f"the {role} '{name}' is not a one-bit input of {design.top}. {suggestion(name, inputs)} "
+                f"Its ports are: {format_names([port.name for port in survey.ports], 40)}"
+            )
+    return None
+
+
+def _narrow_parameter(design: Design, survey: Survey) -> str | None:
+    return parameters.cut_short(design.parameters, survey.parameters)
+
+
+def _black_boxes(design: Design, survey: Survey) -> str | None:
+    if not survey.black_boxes:
+        return None
+    boxes = sorted({re.sub(r"^\$paramod[^\\]*\\(\w+).*", r"\1", name) for name in survey.black_boxes})
+    return f"black boxes have no area or delay to measure: {format_names(boxes)}. Add their sources"
+
+
+def _empty_memories(design: Design, survey: Survey) -> str | None:
+    if not survey.empty_memories:
+        return None
+    return f"memories that nothing writes or fills, which synthesis would remove: {format_names(survey.empty_memories)}"
+
+
+def _several_clocks(design: Design, survey: Survey) -> str | None:
+    if len(survey.clocks) <= 1:
+        return None
+    clocks = format_names(survey.clocks)
+    return f"several clocks, of which dse can time only one: {clocks}. Gated and divided clocks count"
+
+
+def _latches(design: Design, survey: Survey) -> str | None:
+    if not survey.latches:
+        return None
+    return f"latches, which dse cannot time: {format_names(survey.latches)}. Assign them on every path"
+
+
+def _asynchronous_loads(design: Design, survey: Survey) -> str | None:
+    if not survey.asynchronous_loads:
+        return None
+    return f"asynchronous loads, which dse cannot time: {format_names(survey.asynchronous_loads)}. Reset to a constant"
+
+
+def _other_clock(design: Design, survey: Survey) -> str | None:
+    for clock in survey.clocks:
+        if clock not in survey.one_bit_inputs:
+            return f"the registers are clocked by {clock}, which is not an input port. Use a clock enable instead"
+        if clock != design.clock:
+            return f"the registers are clocked by '{clock}': set `clock: {clock}`"
+    return None
+
+
+def _falling_edge(design: Design, survey: Survey) -> str | None:
+    if not survey.falling_clocks:
+        return None
+    return f"registers on the falling edge of {survey.falling_clocks[0]}, which dse cannot time"
+
+
+def _clock_as_data(design: Design, survey: Survey) -> str | None:
+    if design.clock not in survey.used_as_data:
+        return None
+    return f"the clock {design.clock} also feeds logic or an output, which dse cannot time"
+
+
+def _three_state_logic(design: Design, survey: Survey) -> str | None:
+    inouts = survey.port_names("inout")
+    if not inouts and not survey.tristates:
+        return None
+    return f"three-state logic, which dse cannot measure: {format_names(inouts) or 'a net is assigned z'}"
+
+
+def _wrong_reset_level(design: Design, survey: Survey) -> str | None:
+    if not design.reset or not design.reset_active:
+        return None
+    if survey.asynchronous_resets.get(design.reset) in (None, design.reset_active):
+        return None
+    return f"`reset_active` is {design.reset_active}, but the registers take {design.reset} the other way"
+
+
+_CHECKS: tuple[Callable[[Design, Survey], str | None], ...] = (
+    _unknown_clock_or_reset,
+    _narrow_parameter,
+    _black_boxes,
+    _empty_memories,
+    _several_clocks,
+    _latches,
+    _asynchronous_loads,
+    _other_clock,
+    _falling_edge,
+    _clock_as_data,
+    _three_state_logic,
+    _wrong_reset_level,
+)
+
+
+def refusal(design: Design, survey: Survey) -> str | None:
+    """The message of the first check that the design fails."""
+    for check in _CHECKS:
+        if message := check(design, survey):
+            return message
+    return None

@@ -1,0 +1,39 @@
+"""What Yosys's `check` finds in a circuit's wiring: loops, and nets with several drivers or none."""
+
+import re
+
+from dse.engine.plan import LOG, Files, Outcome, Plan, Steps
+from dse.sources.reading import FROM_VHDL
+from dse.sources.refusals import format_names
+from dse.sources.templating import script
+
+REPORT = "check.txt"
+
+_LOOP = "found logic loop"
+
+
+def several_drivers(elaborated: Outcome) -> str | None:
+    """The message for a net with several drivers, if there is one."""
+    conflict = re.search(r"multiple conflicting drivers for dse_dut\.\\?(.*):", elaborated.text(REPORT))
+    return f"{conflict[1]} has several drivers" if conflict else None
+
+
+def combinational_loop(elaborated: Outcome) -> Steps[str | None]:
+    """The message for a loop, if there is one. Synthesis would cut it at some place, and time what is left."""
+    if _LOOP not in elaborated.text(REPORT):
+        return None
+    files: Files = {"design.il": elaborated.files["design.il"], "loops.ys": script("sources/scripts/loops.ys")}
+    checked = yield Plan("loop check", files, (("yosys", "-s", "loops.ys"),), (REPORT,))
+    report = checked.text(REPORT)
+    if _LOOP not in report:
+        return None
+    wires = sorted(set(re.findall(r"(?m)^ +wire \\(\S+)", report)))
+    return f"a combinational loop, which dse cannot time: {format_names(wires) or 'its wires have no names'}"
+
+
+def undriven_signals(elaborated: Outcome) -> list[str]:
+    """The signals that are used but never driven."""
+    undriven = re.findall(r"Wire dse_dut\.\\?(\S+).* is used but has no driver", elaborated.text(REPORT))
+    if FROM_VHDL in elaborated.files:  # GHDL ties them to x, so Yosys sees a driver
+        undriven += re.findall(r'warning: signal "(\w+)" is never assigned and has no default', elaborated.text(LOG))
+    return sorted(set(undriven))
