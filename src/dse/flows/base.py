@@ -111,6 +111,11 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         """Run one trial. Raises Failure where it has no figures, and UnreadableReport for a senseless report."""
 
+    def quick_mapping(self, circuit: Circuit, trial: Trial) -> Steps[Row]:
+        """The figures that are known early in a trial, at a part of its cost. `implement` repeats none of the work."""
+        yield from ()
+        return Row()
+
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         """Simulate the netlist and find its power. Only the implementations that are reported get this."""
         yield from ()

@@ -1,4 +1,4 @@
-"""The delay tables of a library, for timing repair. Reads what `dse.netlist.library` wrote, and writes `delays.json`."""
+"""A library's delay tables, for timing repair. Reads what `dse.netlist.library` wrote, and writes `delays.json`."""
 
 import sys
 from pathlib import Path

@@ -54,6 +54,11 @@ class Nextpnr(Flow[Options, StrategySettings]):
         timing = parse_report(routed.text("report.json"))
         return Implementation(Row(stage="routed") | area | timing, notes=notes)
 
+    def quick_mapping(self, circuit: Circuit, trial: Trial) -> Steps[Row]:
+        synthesised = yield self._synthesis(circuit, self.settings(trial.strategy))
+        area, _ = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
+        return area
+
     def _filled_in(self, text: str) -> str:
         """A text of the family's, with the target's options and its device's values in the {fields}."""
         of_device = self.family.devices.get(self.options.device, {})

@@ -78,6 +78,10 @@ class YosysSta(Flow[Options, Recipe]):
             result = yield from self._measure(library, circuit, netlist)
         return result
 
+    def quick_mapping(self, circuit: Circuit, trial: Trial) -> Steps[Row]:
+        implementation = yield from self.implement(circuit, trial)
+        return implementation.figures
+
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         library = yield from self.library()
         netlist = implementation.files["netlist.v"]
