@@ -10,7 +10,7 @@ from dse.engine.plan import Blob, Failure, Outcome, Plan, Steps
 from dse.model.design import Design
 from dse.model.status import Status
 from dse.sources import resets, wiring_checks
-from dse.sources.reading import FROM_VHDL, explain, read_hdl
+from dse.sources.reading import FROM_VHDL, Reading, read_design
 from dse.sources.refusals import format_names, refusal
 from dse.sources.survey import Port, Survey
 from dse.sources.templating import script
@@ -83,8 +83,7 @@ def find_reset(found: dict[str, Any]) -> tuple[str | None, str]:
     return resets.find_reset(msgspec.convert(found, Survey))
 
 
-def _plan(design: Design) -> Plan:
-    reading = read_hdl(design)
+def _plan(reading: Reading) -> Plan:
     files = reading.files | {"elaborate.ys": script("sources/scripts/elaborate.ys")}
     commands = (
         *reading.commands,
@@ -97,10 +96,7 @@ def _plan(design: Design) -> Plan:
 
 
 def _run(design: Design) -> Steps[Outcome]:
-    try:
-        return (yield _plan(design))
-    except Failure as failure:
-        raise Failure(failure.status, explain(design, failure.message)) from failure
+    return read_design(design, _plan)
 
 
 def _check(design: Design, found: Survey, outcome: Outcome) -> Steps[None]:
