@@ -50,7 +50,7 @@ def _result(task: Task, algorithm: str, trials: int | None = None) -> SearchResu
 
 def _searching(target: Target, algorithms: tuple[Algorithm, ...], budget: int | None = None) -> Target:
     search = replace(target.constraints.search, budget=budget)
-    return replace(target, constraints=Constraints(algorithms=algorithms, search=search))
+    return replace(target, constraints=Constraints(algorithms=algorithms, search=search, zero_delay_power=True))
 
 
 def compare_searches(study: Study, jobs: int | None, observer: Observer) -> list[SearchResult]:

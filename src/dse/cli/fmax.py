@@ -11,7 +11,7 @@ from dse.config import units
 from dse.config.schema import MAX_TRIALS
 from dse.model.row import Row
 from dse.model.status import Status
-from dse.model.target import Algorithm, Constraints, Objective
+from dse.model.target import Algorithm, Objective
 
 
 @click.command("fmax")
@@ -72,8 +72,8 @@ def command(
         # A sweep's budget is set for many designs, so it is not taken over.
         search = replace(target.constraints.search, budget=budget, tool_seconds=tool_time)
         search = replace(search, **{key: value for key, value in given.items() if value})  # type: ignore[arg-type]
-        constraints = Constraints(
-            algorithms=(algorithm,), search=search, power_clock_mhz=target.constraints.power_clock_mhz
+        constraints = replace(
+            target.constraints, frequencies_mhz=(), algorithms=(algorithm,), search=search, design_points=()
         )
         options.check_strategies(target, strategies)
         chosen.append(
@@ -86,7 +86,7 @@ def command(
         )
     out = options.out_folder(out, study)
     result = running.run(replace(study, targets=tuple(chosen)), out, jobs, options.cluster(config, scheduler))
-    details = [_winner(row) for row in result.rows if row.fmax_mhz]
+    details = [_winner(task.rows[0]) for task in result.tasks if task.rows[0].fmax_mhz]
     if algorithm == "minerva":
         details += [line for task in result.tasks for line in _minerva_report(task.trials)]
     running.conclude(result, out, as_json, tuple(details))

@@ -27,7 +27,8 @@ def brief(row: Row) -> str:
     for value, unit in ((row.fmax_mhz, "MHz"), (row.area, row.area_unit), (row.power_mw, "mW")):
         if value is not None:
             parts.append(f"{number(value)} {unit}")
-    return f"{row.design} on {row.target}, {row.constraint}: {', '.join(parts)}"
+    asked = f"{row.constraint}, {row.workload}" if row.workload else row.constraint
+    return f"{row.design} on {row.target}, {asked}: {', '.join(parts)}"
 
 
 def print_grid(header: Sequence[str], lines: Sequence[Sequence[object]]) -> None:
@@ -48,7 +49,9 @@ def print_results(rows: Sequence[Row]) -> None:
     """Print a table for each target, then each distinct note."""
     for target in dict.fromkeys(row.target for row in rows):
         group = [row for row in rows if row.target == target]
-        labels = {column: column for column in ("design", "constraint", "status", "verified")}
+        labels = {column: column for column in ("design", "constraint", "workload", "status", "verified")}
+        if not any(row.workload for row in group):
+            del labels["workload"]
         for column, label in _FIGURES.items():
             if any(row.cell(column) for row in group):
                 labels[column] = label

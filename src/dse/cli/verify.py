@@ -25,9 +25,14 @@ def command(config: Path | None, designs: tuple[str, ...], jobs: int | None, as_
     if as_json:
         print_json({"rows": [row.to_json() for row in rows]})
     else:
-        print_grid(("design", "result", "cycles"), [(row.design, _result(row), row.cycles) for row in rows])
+        lines = [(_name(row), _result(row), row.cross_checked, row.cycles) for row in rows]
+        print_grid(("design", "result", "cross-checked", "cycles"), lines)
         print_notes(rows)
     click.get_current_context().exit(any(row.status for row in rows))
+
+
+def _name(row: Row) -> str:
+    return f"{row.design}, {row.workload}" if row.workload else row.design
 
 
 def _result(row: Row) -> str:

@@ -19,6 +19,8 @@ from dse.sources.file_lists import find
 
 MANIFEST = "design.yaml"
 
+_NO_CONFIG = Path("built-in")
+
 
 def config_path(path: Path) -> Path:
     """Where no such file exists, `configs/<name>.yaml` is the built-in one."""
@@ -108,9 +110,13 @@ def _study(source: Document, designs: Sequence[str], targets: Sequence[str], any
     architectures = declared_architectures(source, config)
     chosen_targets = declared_targets(source, config, targets, any_built_in_target)
     if (count := sum(declared.combinations() for declared in architectures)) > schema.MAX_DESIGNS:
-        raise source.error(("architectures",), f"{count:,} combinations, over the limit of {schema.MAX_DESIGNS:,}")
+        message = f"{count:,} combinations, over the limit of {schema.MAX_DESIGNS:,}. `dse explore` can search them"
+        raise source.error(("architectures",), message)
     makers = [DesignMaker(declared) for declared in architectures]
-    variants = _selected(source, makers, designs)
+    every_variant = _variants(makers)
+    variants = _selected(source, every_variant, designs)
+    _check_reference(source, config.reference, every_variant)
+    is_config = source.path != _NO_CONFIG
     trials = len(variants) * sum(map(trials_expected, chosen_targets))
     if trials > schema.MAX_TRIALS:
         raise source.error(("constraints",), f"{trials:,} trials, over the limit of {schema.MAX_TRIALS:,}")
@@ -121,25 +127,35 @@ def _study(source: Document, designs: Sequence[str], targets: Sequence[str], any
         timeout_s=config.timeout,
         partial=bool(designs or targets),
         reference=config.reference,
+        declared_variants=tuple(every_variant) if is_config else (),
+        declared_targets=tuple(declared_targets(source, config, (), False) if targets else chosen_targets),
         # The designs that a selection leaves out may be the ones that use a name.
         final_checks=() if designs else tuple(maker.check_names for maker in makers),
     )
 
 
-def _selected(source: Document, makers: Sequence[DesignMaker], patterns: Sequence[str]) -> list[Variant]:
-    """The variants whose own name or whose architecture's matches a pattern. Without patterns, all of them."""
-    names = []
-    selected: dict[str, Variant] = {}
+def _variants(makers: Sequence[DesignMaker]) -> list[Variant]:
+    variants: dict[str, Variant] = {}
     for maker in makers:
-        names.append(maker.declared.keys.name)
         for variant in maker.variants():
-            names.append(variant.name)
-            if patterns and not (matches(variant.architecture, patterns) or matches(variant.name, patterns)):
-                continue
-            if selected.setdefault(variant.name, variant) is not variant:
+            if variants.setdefault(variant.name, variant) is not variant:
                 raise maker.declared.error((), f"two designs are named '{variant.name}'")
-    check_patterns("design", patterns, names, source)
-    return list(selected.values())
+    return list(variants.values())
+
+
+def _selected(source: Document, variants: list[Variant], patterns: Sequence[str]) -> list[Variant]:
+    """The variants whose own name or whose architecture's matches a pattern. Without patterns, all of them."""
+    if not patterns:
+        return variants
+    names = dict.fromkeys(name for variant in variants for name in (variant.architecture, variant.name))
+    check_patterns("design", patterns, list(names), source)
+    return [each for each in variants if matches(each.architecture, patterns) or matches(each.name, patterns)]
+
+
+def _check_reference(source: Document, reference: str | None, variants: Sequence[Variant]) -> None:
+    names = [variant.name for variant in variants]
+    if reference is not None and reference not in names:
+        raise source.error(("reference",), f"no design is named '{reference}'. {suggestion(reference, names[:500])}")
 
 
 def load_study(path: Path | str, designs: Sequence[str] = (), targets: Sequence[str] = ()) -> Study:
@@ -164,5 +180,5 @@ def select(path: Path | None, designs: Sequence[str], targets: Sequence[str], na
             raise InputError(
                 f"no built-in design matches '{pattern}'. {suggestion(pattern, known)} For your own, give --config."
             )
-    source = Document(Path("built-in"), {"name": name, "architectures": patterns, "targets": ["osu018", "ecp5"]})
+    source = Document(_NO_CONFIG, {"name": name, "architectures": patterns, "targets": ["osu018", "ecp5"]})
     return _study(source, designs, targets, True)

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from dse.model.row import Heading, Row
 
-ROW_KEY = ("design", "target", "constraint")
+ROW_KEY = ("design", "target", "constraint", "workload")
 TRIAL_COLUMNS = ("trial", "tool_seconds", "tool_runs")
 """What `trials.csv` has besides the columns of the results table."""
 

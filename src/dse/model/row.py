@@ -102,7 +102,7 @@ class Row:
     @property
     def key(self) -> RowKey:
         """What tells the rows of one table apart."""
-        return (self.design, self.target, self.constraint)
+        return (self.design, self.target, self.constraint, self.workload or "")
 
     @property
     def is_measured(self) -> bool:

@@ -1,17 +1,35 @@
 """`results.json`, the record of a results folder."""
 
+import importlib.metadata
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from dse.errors import InputError
-from dse.model.columns import COLUMNS, ROW_KEY
-from dse.model.row import PARAMETER_PREFIX, Row
+import msgspec
 
-FORMAT = 1
+from dse.errors import InputError
+from dse.model.columns import COLUMNS
+from dse.model.row import PARAMETER_PREFIX, Row
+from dse.results.migrations import with_power_method
+
+FORMAT = 2
 """Raised, with a tested migration, by any change that an older folder does not satisfy."""
 RECORD = "results.json"
+
+
+@dataclass(frozen=True)
+class Exploration:
+    """What `dse explore` was asked, where it made the folder."""
+
+    objectives: tuple[str, ...]
+    """Column names."""
+    limits: tuple[str, ...]
+    """As they were typed."""
+    seed: int
+    space: int
+    """How many designs there were to choose from."""
+    workload: str | None = None
 
 
 @dataclass(frozen=True)
@@ -20,6 +38,11 @@ class Record:
     trials: list[Row] = field(default_factory=list)
     superseded: list[Row] = field(default_factory=list)
     """Measured rows that have left the table with no measured row in their place."""
+    name: str = ""
+    reference: str | None = None
+    exploration: Exploration | None = None
+    from_table: bool = False
+    """True where the rows were taken from a CSV. They then have no inputs, and cannot be replayed."""
 
 
 def read_record(folder: Path) -> Record:
@@ -31,9 +54,17 @@ def read_record(folder: Path) -> Record:
         written = json.loads(path.read_bytes())
         if written["format"] > FORMAT:
             raise InputError(f"{path} has format {written['format']}, but this dse knows only {FORMAT}. Upgrade dse.")
-        sections = [list(map(Row.from_json, written[name])) for name in ("rows", "trials", "superseded")]
-        record = Record(*sections)
-        _check(record)
+        record = Record(
+            rows=_rows(written["rows"]),
+            trials=_rows(written["trials"]),
+            superseded=_rows(written["superseded"]),
+            name=written.get("name", ""),
+            reference=written.get("reference"),
+            exploration=msgspec.convert(written.get("exploration"), Exploration | None),
+            from_table=written.get("from_table", False),
+        )
+        if not record.from_table:
+            _check(record)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path} is damaged, or is not dse's ({error!r}). Move it away, or give another --out."
@@ -41,10 +72,14 @@ def read_record(folder: Path) -> Record:
     return record
 
 
+def _rows(written: list[dict[str, object]]) -> list[Row]:
+    return [with_power_method(Row.from_json(row)) for row in written]
+
+
 def _check(record: Record) -> None:
     for row in [*record.rows, *record.trials, *record.superseded]:
-        if not all(row.key):
-            raise ValueError(f"a row lacks one of {', '.join(ROW_KEY)}")
+        if not (row.design and row.target and row.constraint):
+            raise ValueError("a row lacks its design, target or constraint")
     for row in [*record.rows, *record.superseded]:
         if row.status is None or not {"design", "target"} <= row.inputs.keys():
             raise ValueError(f"the row of {row.design} lacks its status or its inputs")
@@ -61,10 +96,17 @@ def with_every_column(row: Row, columns: Iterable[str] = COLUMNS) -> dict[str, o
     return dict.fromkeys(columns) | row.to_json()
 
 
-def record_text(record: Record, about: dict[str, str]) -> str:
+def record_text(record: Record) -> str:
     """The record as JSON with one row to a line, so that a diff shows which rows changed."""
     columns = columns_for(record.rows)
-    head = json.dumps({"format": FORMAT, **about}).removesuffix("}")
+    about: dict[str, object] = {"format": FORMAT, "name": record.name, "dse": importlib.metadata.version("dse")}
+    if record.reference:
+        about["reference"] = record.reference
+    if record.exploration:
+        about["exploration"] = asdict(record.exploration)
+    if record.from_table:
+        about["from_table"] = True
+    head = json.dumps(about).removesuffix("}")
     sections = [
         _section("rows", [with_every_column(row, columns) for row in record.rows]),
         _section("trials", [trial.to_json() for trial in record.trials]),

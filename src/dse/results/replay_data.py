@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -28,7 +29,7 @@ _TARGET = TypeAdapter(list[Target], config=_CONFIG)
 
 
 class Storable(Protocol):
-    """A design whose files are fetched only if they have to be written."""
+    """A design whose files are fetched only while they are written."""
 
     @property
     def digest(self) -> str: ...
@@ -50,17 +51,17 @@ def _path(folder: Path, content_digest: str) -> Path:
 
 
 def save(folder: Path, designs: Iterable[Storable], targets: Iterable[Target]) -> None:
+    """Write each file that is missing or damaged."""
     for design in designs:
-        path = _path(folder, design.digest)
-        if not path.exists():
-            _write(path, _DESIGN.dump_json([design.load()]))
+        _write(_path(folder, design.digest), _DESIGN.dump_json([design.load()]))
     for target in targets:
-        path = _path(folder, target_digest(target))
-        if not path.exists():
-            _write(path, _TARGET.dump_json([_bare(target)]))
+        _write(_path(folder, target_digest(target)), _TARGET.dump_json([_bare(target)]))
 
 
 def _write(path: Path, content: bytes) -> None:
+    with suppress(OSError, EOFError, zlib.error):
+        if gzip.decompress(path.read_bytes()) == content:
+            return
     write_atomically(path, gzip.compress(content, compresslevel=6, mtime=0))
 
 
@@ -81,7 +82,7 @@ def _read(path: Path, parse: Callable[[bytes], T]) -> T:
     try:
         return parse(gzip.decompress(path.read_bytes()))
     except (OSError, EOFError, ValueError, LookupError, TypeError, zlib.error) as error:
-        raise InputError(f"{path}: cannot read the stored inputs of this row: {error}") from error
+        raise InputError(f"{path}: cannot read this row's inputs ({error}). A sweep writes them again.") from error
 
 
 def _parse_design(content: bytes) -> Design:

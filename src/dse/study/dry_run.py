@@ -59,7 +59,8 @@ async def _cached_circuit(engine: Engine, design: Design) -> Circuit | Failure |
     """The proved circuit, or why the design is known to be wrong. None where the cache does not say."""
     try:
         circuit = await engine.drive(elaborate(design))
-        await engine.drive(prove(design, circuit))
+        for workload in list(design.workloads) or (None,):
+            await engine.drive(prove(design, circuit, workload))
     except Failure as failure:
         return failure
     except NotCached:

@@ -21,7 +21,10 @@ def replay(folder: Path, stored: Row, resources: Resources, observer: Observer |
     goal = fixed(stored.constraint, [trial], stored.requested_mhz)
 
     study = replay_data.load(folder, stored)
-    target = replace(study.targets[0], constraints=Constraints(power_clock_mhz=stored.power_clock_mhz))
+    zero_delay = stored.power_method in ("zero-delay", "tool")
+    constraints = Constraints(power_clock_mhz=stored.power_clock_mhz, zero_delay_power=zero_delay)
+    target = replace(study.targets[0], constraints=constraints)
     with open_session(replace(study, targets=(target,)), resources, observer) as session:
-        task = Task(session.designs[0], session.look_for_tools()[0], goal)
+        (design,) = session.designs
+        task = Task(design, session.look_for_tools()[0], goal, only_workload=stored.workload or design.workloads[0])
         return session.measure([task]).rows[0]

@@ -19,6 +19,7 @@ from dse.sim.proof import Proof
 from dse.sources.elaboration import Circuit
 from dse.study.shelf import ShelvedDesign
 
+_PERIOD_RESOLUTION_NS = 1e-4
 _GIVEN = ("requested_mhz", "tool_mhz", "power_clock_mhz")
 """Never rounded: a replay starts from them."""
 _ROUNDED = [name for name, column in COLUMNS.items() if column.kind is not str and name not in _GIVEN]
@@ -30,8 +31,17 @@ class Prepared:
 
     design: ShelvedDesign
     circuit: Circuit
-    proof: Proof
+    proofs: dict[str | None, Proof]
+    """By workload. A design without workloads has one, under None."""
     account: Account
+
+    @property
+    def proof(self) -> Proof:
+        """That of the first workload, whose figures the trials show."""
+        return next(iter(self.proofs.values()))
+
+    def under(self, workload: str | None) -> "Prepared":
+        return replace(self, proofs={workload: self.proofs[workload]})
 
 
 @dataclass(frozen=True)
@@ -114,13 +124,17 @@ def measured(target: Target, prepared: Prepared, attempt: Attempt, mhz: float | 
 
     declared = Row(bits=prepared.design.bits, cycles=prepared.design.cycles)
     period_ns = result.period_ns
-    timing = Row(status=_status(period_ns, mhz), period_ns=period_ns, slack_ns=1000 / mhz - period_ns)
+    slack_ns = 1000 / mhz - period_ns
+    if mhz == attempt.fmax_mhz or 0 < slack_ns < _PERIOD_RESOLUTION_NS / 2:  # what is left is only rounding
+        slack_ns = 0
+    timing = Row(status=_status(period_ns, mhz), period_ns=period_ns, slack_ns=slack_ns)
     row = declared | prepared.proof.figures | result.figures | row | timing
 
     if target.strategy(attempt.trial.strategy).changes_architecture:
         row = row.with_notes(f"the strategy {attempt.trial.strategy} changes the architecture")
     row = row.with_notes(*result.notes, *prepared.circuit.notes, *prepared.proof.notes)
-    if declared.cycles and row.cycles and not math.isclose(row.cycles, declared.cycles):
+    has_one_count = len(prepared.design.workloads) == 1
+    if has_one_count and declared.cycles and row.cycles and not math.isclose(row.cycles, declared.cycles):
         row = row.with_notes(f"simulation counts {row.cycles:g} cycles, not the {declared.cycles:g} in the config")
     return row
 

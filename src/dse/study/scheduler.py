@@ -18,7 +18,7 @@ from dse.study.goals import Goal, Report
 from dse.study.observer import Observer
 from dse.study.rows import Attempt, Prepared
 from dse.study.shelf import ShelvedDesign
-from dse.study.targets import LocalTarget
+from dse.study.targets import LocalTarget, run_id_for_workload
 
 _URGENT = 1e18
 _TRIALS_AT_ONCE = 2000
@@ -34,6 +34,8 @@ class Task:
     design: ShelvedDesign
     on: LocalTarget
     goal: Goal
+    only_workload: str | None = None
+    """By default, each of the design's workloads gets a row."""
     rows: list[Row] = field(default_factory=list)
     trials: list[Row] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
@@ -42,6 +44,12 @@ class Task:
     """The work of one trial, by estimate."""
     trials_left: int = 0
     priority: float = 0
+
+    @property
+    def wanted_rows(self) -> list[tuple[Report, str | None]]:
+        """The report and the workload of each row."""
+        workloads = (self.only_workload,) if self.only_workload else self.design.workloads
+        return [(report, workload) for report in self.goal.reports for workload in workloads]
 
     def heading(self, constraint: str) -> Row:
         design = self.design
@@ -66,7 +74,7 @@ class Scheduler:
 
     async def run(self, tasks: Sequence[Task]) -> None:
         """Fill in each task's rows and trials."""
-        self.observer.planned(sum(len(task.goal.reports) for task in tasks))
+        self.observer.planned(sum(len(task.wanted_rows) for task in tasks))
         runnable = [task for task in tasks if not task.on.unavailable]
         designs = {task.design.name: task.design for task in runnable}
         elaborated = dict(zip(designs, await together(map(self._elaborate, designs.values())), strict=True))
@@ -110,16 +118,24 @@ class Scheduler:
     ) -> Prepared | Failure:
         if isinstance(elaborated, Failure):
             return elaborated
-        try:
-            async with self._room_for_designs:
-                proof = await self.engine.drive(prove(design.load(), elaborated.circuit), priority, elaborated.account)
-        except Failure as failure:
-            return _without_traceback(failure)
-        for notice in proof.notices:
+        circuit = elaborated.circuit
+        proofs = {}
+        for workload in design.workloads:
+            try:
+                async with self._room_for_designs:
+                    steps = prove(design.load(), circuit, workload)
+                    proofs[workload] = await self.engine.drive(steps, priority, elaborated.account)
+            except Failure as failure:
+                where = f"in the workload {workload}: " if len(design.workloads) > 1 else ""
+                return Failure(failure.status, where + failure.message)
+            self._say_once(proofs[workload].notices)
+        return Prepared(design, circuit, proofs, elaborated.account)
+
+    def _say_once(self, notices: Sequence[str]) -> None:
+        for notice in notices:
             if notice not in self._noticed:
                 self._noticed.add(notice)
                 self.observer.notice(notice)
-        return Prepared(design, elaborated.circuit, proof, elaborated.account)
 
     async def _run_task(self, task: Task, proofs: dict[str, asyncio.Task[Prepared | Failure]]) -> None:
         prepared: Prepared | Failure
@@ -127,18 +143,20 @@ class Scheduler:
             prepared = Failure(Status.UNAVAILABLE, task.on.unavailable)
         else:
             prepared = await proofs[task.design.name]
-        reports = task.goal.reports
+        wanted = task.wanted_rows
         if isinstance(prepared, Failure):
-            results = [rows.failed(prepared) for _ in reports]
+            results = [rows.failed(prepared) for _ in wanted]
         else:
             attempts = await self._search(task, prepared)
-            results = await together(self._report(task, prepared, report, attempts) for report in reports)
+            results = await together(
+                self._report(task, prepared.under(workload), report, attempts) for report, workload in wanted
+            )
 
         self._count_progress(task, task.trials_left, ran=False)
-        for report, result in zip(reports, results, strict=True):
+        for (report, workload), result in zip(wanted, results, strict=True):
             row = task.heading(report.constraint) | result | Row(inputs=task.on.inputs(task.design.digest))
-            task.rows.append(row)
-            self.observer.row(row)
+            task.rows.append(_with_workload(row, workload, task.design.workloads))
+            self.observer.row(task.rows[-1])
 
     async def _search(self, task: Task, prepared: Prepared) -> list[Attempt]:
         """Run the trials that the goal asks for, batch by batch."""
@@ -214,6 +232,15 @@ class Scheduler:
         if ran:
             self._work_done += trials * task.weight
         self.observer.work(self._work_done, self._work_left)
+
+
+def _with_workload(row: Row, workload: str | None, workloads: Sequence[str | None]) -> Row:
+    """The row with its workload named, if the design has several, and with a run ID that no other workload has."""
+    if len(workloads) == 1:
+        return row
+    if row.run_id and workload != workloads[0]:
+        row = replace(row, run_id=run_id_for_workload(row.run_id, workload))
+    return replace(row, workload=workload)
 
 
 def _record_trial(task: Task, prepared: Prepared, attempt: Attempt) -> None:

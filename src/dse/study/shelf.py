@@ -32,6 +32,8 @@ class ShelvedDesign:
     bits: float | None
     cycles: float | None
     has_stimulus: bool
+    workloads: tuple[str | None, ...]
+    """Their names. A design without workloads has one, named None."""
     digest: str
     tools: tuple[str, ...]
     load: Callable[[], Design]
@@ -74,6 +76,7 @@ class Shelf:
             bits=design.bits,
             cycles=design.cycles,
             has_stimulus=bool(design.model or design.testbench),
+            workloads=tuple(design.workloads) or (None,),
             digest=design.digest,
             tools=tuple(tools_needed(design)),
             load=partial(self._load, self._write(pickled.getvalue())),

@@ -41,6 +41,11 @@ class LocalTarget:
         return digest(design_digest, target.name, target.flow, self.file_digests, deciding)[:12]
 
 
+def run_id_for_workload(run_id: str, workload: str | None) -> str:
+    """The name of the row that a trial gives for a design's second or later workload."""
+    return digest(run_id, workload)[:12]
+
+
 def look_for_targets(targets: Iterable[Target], toolbox: Toolbox, observer: Observer) -> list[LocalTarget]:
     """The targets that get rows. Says which cannot run, and leaves out the optional ones among them."""
     found = []

@@ -12,16 +12,23 @@ from dse.study.session import Resources, open_session
 
 
 def verify(study: Study, jobs: int | None = None, observer: Observer | None = None) -> list[Row]:
-    """For each design: `verified` and the counted cycles, or the `status` of its failure."""
+    """For each design and workload: `verified` and the counted cycles, or the `status` of its failure."""
     with open_session(study, Resources(jobs), observer) as session:
         scheduler = Scheduler(session.engine, session.observer)
         outcomes = run_to_end(together(map(scheduler.prepare, session.designs)))
-    return [Row(design=design.name) | _row(outcome) for design, outcome in zip(session.designs, outcomes, strict=True)]
+    verified = []
+    for design, outcome in zip(session.designs, outcomes, strict=True):
+        heading = Row(design=design.name)
+        if isinstance(outcome, Failure):
+            verified.append(heading | rows.failed(outcome))
+        elif len(design.workloads) == 1:
+            verified.append(heading | _row(outcome))
+        else:
+            verified += [heading | Row(workload=name) | _row(outcome.under(name)) for name in design.workloads]
+    return verified
 
 
-def _row(prepared: Prepared | Failure) -> Row:
-    if isinstance(prepared, Failure):
-        return rows.failed(prepared)
+def _row(prepared: Prepared) -> Row:
     row = Row(verified="rtl" if prepared.proof.checked else "no")
     if not prepared.design.has_stimulus:
         row = row.with_notes("it has no model or test bench")

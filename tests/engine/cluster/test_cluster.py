@@ -136,8 +136,7 @@ def test_an_interrupt_ends_the_workers_tools_and_a_fault_brings_its_log_home(pro
     project.dse("sweep", "--scheduler", cluster.address, "--out", "out", status=1)
     (row,) = project.table()
     log = re.search(r"the router is broken \(log: (.*)\) on tcp://127", row["note"])[1]
-    assert log.startswith(str(project.folder / "cache"))
-    assert "the router is broken" in (project.folder / log).read_text()
+    assert "the router is broken" in (project.folder / log.replace("<cache>", "cache")).read_text()
 
 
 @pytest.mark.in_process
