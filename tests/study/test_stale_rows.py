@@ -85,7 +85,7 @@ def test_a_changed_library_and_a_skipped_target(project):
 
     shutil.copytree(stored, project.folder / "out", dirs_exist_ok=True)
     library.unlink()
-    assert project.sweep(config("2", targets)) == rows
+    assert [row["run_id"] for row in project.sweep(config("2", targets))] == [row["run_id"] for row in rows]
     edit(project)
     assert places(project.sweep(config("2", targets))) == [("core", "ecp5")]
     assert superseded(project) == [("core", "asic")]

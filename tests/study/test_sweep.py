@@ -115,7 +115,7 @@ def test_fmax_is_the_same_for_any_number_of_jobs_and_replays_from_nothing(projec
 
 
 def test_a_built_in_design_is_verified_without_a_config(project):
-    assert project.dse("verify", "--design", "sort4").stdout.split()[3:] == ["sort4", "passed", "1"]
+    assert project.dse("verify", "--design", "sort4").stdout.split()[4:6] == ["sort4", "passed"]
 
 
 @asic

@@ -1,5 +1,6 @@
 """A run as data. Flows make plans and read outcomes; only the engine launches anything."""
 
+import json
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -69,10 +70,10 @@ class UnreadableReport(ValueError):
 
 
 def decode_report(text: str | bytes, kind: type[T]) -> T:
-    """A tool's JSON as a typed record."""
+    """A tool's JSON as a typed record. Tools may write `Infinity`, which only Python's own reader takes."""
     try:
-        return msgspec.json.decode(text, type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return msgspec.convert(json.loads(text), kind, str_keys=True)
+    except (ValueError, msgspec.ValidationError) as error:
         raise UnreadableReport(str(error)) from error
 
 
