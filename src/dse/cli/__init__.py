@@ -1,11 +1,12 @@
 """The command line: the only code that prints or chooses an exit status."""
 
 import importlib
-import signal
+import os
 from typing import Any
 
 import click
 
+from dse.cli.interrupts import EXIT_STATUS, INTERRUPTED, interruptible
 from dse.errors import DseError, InputError
 
 # Each command is `command` in the module of its name. It is imported only when run, which keeps `--help` quick.
@@ -28,10 +29,6 @@ COMMANDS = {
 }
 
 
-def _interrupt(*_: object) -> None:
-    signal.raise_signal(signal.SIGINT)
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -47,24 +44,29 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        # A script's background job starts with SIGINT ignored, and SIGTERM would then do nothing either.
-        previous = {
-            signal.SIGINT: signal.signal(signal.SIGINT, signal.default_int_handler),
-            signal.SIGTERM: signal.signal(signal.SIGTERM, _interrupt),
-        }
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (DseError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(2 if isinstance(error, InputError) else 1)
-        except KeyboardInterrupt:
-            click.echo("Interrupted. Finished work is cached: run the same command to resume.", err=True)
-            ctx.exit(130)
-        finally:
-            for number, handler in previous.items():
-                signal.signal(number, handler)
+        with interruptible():
+            try:
+                return super().invoke(ctx)
+            except BrokenPipeError:
+                raise
+            except DseError as error:
+                click.echo(f"Error: {error}", err=True)
+                ctx.exit(2 if isinstance(error, InputError) else 1)
+            except OSError as error:
+                click.echo(f"Error: {_describe(error)}", err=True)
+                ctx.exit(1)
+            except KeyboardInterrupt:
+                click.echo(INTERRUPTED, err=True)
+                ctx.exit(EXIT_STATUS)
+
+
+def _describe(error: OSError) -> str:
+    """The path and the cause, without Python's `[Errno 2]`."""
+    if isinstance(error, FileNotFoundError) and error.filename is None:  # only `getcwd` fails like that
+        return f"{os.environ.get('PWD', '.')}: the current folder no longer exists"
+    if error.filename is None:
+        return error.strerror or str(error)
+    return f"{error.filename}: {error.strerror}"
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -85,11 +85,11 @@ def command(
             )
         )
     out = options.out_folder(out, study)
-    result = running.run(replace(study, targets=tuple(chosen)), out, jobs, options.cluster(config, scheduler))
-    details = [_winner(task.rows[0]) for task in result.tasks if task.rows[0].fmax_mhz]
+    finished = running.run(replace(study, targets=tuple(chosen)), out, jobs, options.cluster(config, scheduler))
+    details = [_winner(task.rows[0]) for task in finished.measurements.tasks if task.rows[0].fmax_mhz]
     if algorithm == "minerva":
-        details += [line for task in result.tasks for line in _minerva_report(task.trials)]
-    running.conclude(result, out, as_json, tuple(details))
+        details += [line for task in finished.measurements.tasks for line in _minerva_report(task.trials)]
+    running.conclude(finished, out, as_json, tuple(details))
 
 
 def _winner(row: Row) -> str:

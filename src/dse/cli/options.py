@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from dse.config.study import load_cluster, select
-from dse.engine.cluster.connection import ClusterSettings
+from dse.engine.cluster.settings import ClusterSettings
 from dse.errors import InputError, suggestion
 from dse.model.study import Study
 from dse.model.target import Target

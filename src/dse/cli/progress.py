@@ -25,6 +25,7 @@ class TerminalProgress(Observer):
         self._started = time.monotonic()
         self._rows = self._total = 0
         self._estimate = ""
+        self.notices: list[str] = []
 
     def __enter__(self) -> "TerminalProgress":
         if self._console.is_terminal:
@@ -44,6 +45,7 @@ class TerminalProgress(Observer):
             print(line, file=self._console.file, flush=True)
 
     def notice(self, message: str) -> None:
+        self.notices.append(message)
         self._print(message)
 
     def planned(self, rows: int) -> None:

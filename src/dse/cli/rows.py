@@ -45,8 +45,8 @@ def print_grid(header: Sequence[str], lines: Sequence[Sequence[object]]) -> None
             click.echo("  ".join(laid).rstrip())
 
 
-def print_results(rows: Sequence[Row]) -> None:
-    """Print a table for each target, then each distinct note."""
+def print_results(rows: Sequence[Row], already_said: Sequence[str] = ()) -> None:
+    """Print a table for each target, then each distinct note that no notice has given."""
     for target in dict.fromkeys(row.target for row in rows):
         group = [row for row in rows if row.target == target]
         labels = {column: column for column in ("design", "constraint", "workload", "status", "verified")}
@@ -64,7 +64,7 @@ def print_results(rows: Sequence[Row]) -> None:
         print_grid(list(labels.values()), [[_cell(row, column) for column in labels] for row in group[:MAX_ROWS]])
         if len(group) > MAX_ROWS:
             click.echo(f"and {len(group) - MAX_ROWS:,} more rows")
-    print_notes(rows)
+    print_notes([row for row in rows if not any(row.note and row.note in notice for notice in already_said)])
 
 
 def _cell(row: Row, column: str) -> Cell:

@@ -1,25 +1,33 @@
 """Running a study from the command line, and saying how it went."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_json, print_results
-from dse.engine.cluster.connection import ClusterSettings
+from dse.engine.cluster.settings import ClusterSettings
 from dse.model.study import Study
 from dse.results.record import with_every_column
 from dse.study.session import Measurements, Resources
 from dse.study.sweep import sweep
 
 
-def run(study: Study, out: Path, jobs: int | None, cluster: ClusterSettings | None = None) -> Measurements:
+@dataclass(frozen=True)
+class Finished:
+    measurements: Measurements
+    notices: list[str]
+
+
+def run(study: Study, out: Path, jobs: int | None, cluster: ClusterSettings | None = None) -> Finished:
     with TerminalProgress() as progress:
-        return sweep(study, out, Resources(jobs, cluster=cluster), progress)
+        return Finished(sweep(study, out, Resources(jobs, cluster=cluster), progress), progress.notices)
 
 
-def conclude(result: Measurements, out: Path, as_json: bool, details: tuple[str, ...] = ()) -> None:
+def conclude(finished: Finished, out: Path, as_json: bool, details: tuple[str, ...] = ()) -> None:
     """Print the rows, write the report and exit with the status that the rows call for."""
+    result = finished.measurements
     if as_json:
         counts = {
             "trials": len(result.trials),
@@ -28,7 +36,7 @@ def conclude(result: Measurements, out: Path, as_json: bool, details: tuple[str,
         }
         print_json({"out": str(out), **counts, "rows": [with_every_column(row) for row in result.rows]})
     else:
-        print_results(result.rows)
+        print_results(result.rows, finished.notices)
         for line in ("", *details):
             click.echo(line)
         click.echo(f"{len(result.trials):,} trials, {result.tool_runs:,} new tool runs, {result.wall_seconds:.0f} s")

@@ -5,10 +5,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from dse.config import document, schema
-from dse.config.architectures import Declared, DesignMaker, Origin
+from dse.config.architectures import DesignMaker
+from dse.config.declared import Declared, Origin
 from dse.config.document import Document
 from dse.config.targets import built_in_targets, make_target
-from dse.engine.cluster.connection import ClusterSettings
+from dse.engine.cluster.settings import ClusterSettings
 from dse.errors import InputError, suggestion
 from dse.files import data_dir
 from dse.model.design import Variant

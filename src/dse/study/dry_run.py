@@ -15,10 +15,10 @@ from dse.search.clock.base import Observation
 from dse.sim.proof import prove, tools_needed
 from dse.sources.elaboration import Circuit, elaborate
 from dse.study import rows
-from dse.study.availability import full_toolbox, why_missing
+from dse.study.availability import full_toolbox
 from dse.study.goals import Goal, goals_of
 from dse.study.observer import Observer
-from dse.study.targets import LocalTarget, look_for_targets
+from dse.study.targets import LocalTarget, look_for_targets, say_missing
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +49,7 @@ def dry_run(study: Study, observer: Observer) -> list[tuple[Row, Count]]:
         return counts
 
     counts = run_to_end(count_all())
-    for tool in tools:
-        if reason := why_missing(tool, engine.toolbox):
-            observer.notice(reason)
+    say_missing(tools, targets, engine.toolbox, observer)
     return counts
 
 

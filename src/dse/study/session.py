@@ -6,17 +6,18 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from dse.engine.cache import Cache
-from dse.engine.cluster.connection import ClusterSettings, open_cluster
+from dse.engine.cluster.connection import open_cluster
+from dse.engine.cluster.settings import ClusterSettings
 from dse.engine.engine import Engine
 from dse.engine.event_loop import run_to_end
 from dse.engine.executors import Executor, LocalExecutor
 from dse.model.row import Row
 from dse.model.study import Study
-from dse.study.availability import full_toolbox, why_missing
+from dse.study.availability import full_toolbox
 from dse.study.observer import Observer
 from dse.study.scheduler import Scheduler, Task
 from dse.study.shelf import ShelvedDesign, open_shelf
-from dse.study.targets import LocalTarget, look_for_targets
+from dse.study.targets import LocalTarget, look_for_targets, say_missing
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,8 @@ class Session:
     def look_for_tools(self) -> list[LocalTarget]:
         """The targets that get rows. Says which tools of the targets and of the designs are missing."""
         targets = look_for_targets(self.study.targets, self.engine.toolbox, self.observer)
-        for tool in dict.fromkeys(tool for design in self.designs for tool in design.tools):
-            if reason := why_missing(tool, self.engine.toolbox):
-                self.observer.notice(reason)
+        tools = (tool for design in self.designs for tool in design.tools)
+        say_missing(tools, targets, self.engine.toolbox, self.observer)
         return targets
 
     def measure(self, tasks: Sequence[Task]) -> Measurements:
@@ -78,7 +78,7 @@ def open_engine(timeout_s: float, resources: Resources, observer: Observer | Non
     cache = resources.cache or Cache()
     executor: Executor
     if resources.cluster:
-        executor = open_cluster(resources.cluster, resources.jobs, (observer or Observer()).notice)
+        executor = open_cluster(resources.cluster, resources.jobs, timeout_s, (observer or Observer()).notice)
     else:
         executor = LocalExecutor(resources.jobs)
     with closing(executor), cache.in_use():

@@ -90,7 +90,10 @@ class Shelf:
         checksum = hashlib.sha256(content).digest()
         if checksum not in self._extents:
             self._extents[checksum] = (self._file.seek(0, io.SEEK_END), len(content))
-            self._file.write(content)
+            try:
+                self._file.write(content)
+            except OSError as error:  # the file has no name
+                raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from error
         return self._extents[checksum]
 
     def _read(self, extent: _Extent) -> bytes:

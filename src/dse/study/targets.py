@@ -10,7 +10,7 @@ from dse.flows.base import AnyFlow
 from dse.flows.registry import flow_for
 from dse.model.target import Target, Trial
 from dse.results.replay_data import target_digest
-from dse.study.availability import why_unavailable
+from dse.study.availability import why_missing, why_unavailable
 from dse.study.observer import Observer
 
 
@@ -49,16 +49,33 @@ def run_id_for_workload(run_id: str, workload: str | None) -> str:
 def look_for_targets(targets: Iterable[Target], toolbox: Toolbox, observer: Observer) -> list[LocalTarget]:
     """The targets that get rows. Says which cannot run, and leaves out the optional ones among them."""
     found = []
+    skipped: dict[str, list[str]] = {}
+    unavailable: dict[str, list[str]] = {}
     for target in targets:
         reason = why_unavailable(target, toolbox)
         if reason and target.optional:
-            observer.notice(f"Skipping {target.name}: {reason}")
+            skipped.setdefault(reason, []).append(target.name)
             continue
         if reason:
-            observer.notice(f"{target.name} cannot run: {reason}")
+            unavailable.setdefault(reason, []).append(target.name)
         flow = flow_for(target)
         file_digests = {} if reason else flow.inputs()
         found.append(LocalTarget(target, flow, target_digest(target), file_digests, reason))
+    for reason, names in skipped.items():
+        observer.notice(f"Skipping {', '.join(names)}: {reason}")
+    for reason, names in unavailable.items():
+        observer.notice(f"{', '.join(names)} cannot run: {reason}")
     if not found:
         raise DseError("no target can run")
     return found
+
+
+def say_missing(tools: Iterable[str], targets: Iterable[LocalTarget], toolbox: Toolbox, observer: Observer) -> None:
+    """Name the missing ones among the designs' tools: one for each remedy, and none that a target has named."""
+    said = {target.unavailable for target in targets}
+    for tool in dict.fromkeys(tools):
+        reason = why_missing(tool, toolbox)
+        remedy = toolbox.specs[tool].remedy
+        if reason and not {reason, remedy} & said:
+            observer.notice(reason)
+            said.add(remedy)

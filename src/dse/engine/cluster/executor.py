@@ -4,17 +4,17 @@ Each run is pinned to a worker that the roster chose, as Dask knows neither a wo
 """
 
 import asyncio
-import threading
+import concurrent.futures
 import uuid
 from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 
-from distributed import Client, KilledWorker
+from distributed import Client, Future, KilledWorker
 
 from dse.engine.cache import Cache, Entry
-from dse.engine.cluster.remote import ITSELF, Done, Faulted, Job, Refused, own_version
+from dse.engine.cluster.pool import POLL_S
+from dse.engine.cluster.remote import ITSELF, Done, Faulted, Job, Refused, Reply, own_version
 from dse.engine.cluster.roster import Roster, Worker
 from dse.engine.plan import LOG, Blob, Failure, Plan
 from dse.engine.tools import Toolbox
@@ -24,22 +24,23 @@ from dse.model.status import Status
 ATTEMPTS = 4
 """A run that has lost this many workers is probably what kills them."""
 
-_POLL_S = 0.5
 _MOST_THREADS = 4096
+_FRESH = 0.9
+"""A worker with this share of its life before it is as good as a new one."""
 
 
 class DaskExecutor:
     def __init__(
-        self, client: Client, resources: ExitStack, slots: int | None, patience_s: float, notice: Callable[[str], None]
+        self, client: Client, roster: Roster, resources: ExitStack, slots: int | None, notice: Callable[[str], None]
     ) -> None:
         """Without `slots`, every thread of every worker is one. `resources` are closed with the executor."""
-        self._client, self._resources, self._slots, self._notice = client, resources, slots, notice
-        self._roster = Roster(patience_s)
-        self._roster.update(client.nthreads())
-        self._threads = ThreadPoolExecutor(_MOST_THREADS)
-        self._closing = threading.Event()
-        self._monitor = threading.Thread(target=self._follow_workers, daemon=True)
-        self._monitor.start()
+        self._client = client
+        self._loop: asyncio.AbstractEventLoop = client.loop.asyncio_loop  # type: ignore[union-attr]
+        self._roster = roster
+        self._resources = resources
+        self._slots = slots
+        self._notice = notice
+        self._threads = concurrent.futures.ThreadPoolExecutor(_MOST_THREADS)
 
     @property
     def slots(self) -> int:
@@ -47,70 +48,88 @@ class DaskExecutor:
 
     async def run(self, plan: Plan, key: str, toolbox: Toolbox, cache: Cache, timeout_s: float) -> Entry:
         versions = {ITSELF: own_version()} | {name: toolbox[name].version for name in plan.tools}
+        timeout_s = min(timeout_s, plan.timeout_s or timeout_s)
         job = Job(plan, key, toolbox.specs_of(plan.tools), versions, [], timeout_s)
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._threads, self._run, job, cache)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, self._run, job, cache)
 
     def close(self) -> None:
-        self._closing.set()
         self._roster.close("the sweep has ended")
         self._threads.shutdown(cancel_futures=True)
         self._resources.close()
 
-    def _follow_workers(self) -> None:
-        while not self._closing.wait(_POLL_S):
-            try:
-                cores = self._client.nthreads()
-            except Exception as error:  # Dask reports a lost connection in many types, bare Exception among them
-                self._roster.close(f"the connection to the scheduler is lost: {error}")
-                return
-            for address in self._roster.update(cores):
-                self._notice(f"Lost the worker {address}. Its trials will run again.")
-
     def _run(self, job: Job, cache: Cache) -> Entry:
-        """Run the job on some worker, and on another if that one is lost or lacks the tools."""
-        plan = job.plan
-        blobs = {content for content in plan.files.values() if isinstance(content, Blob)}
+        """Run the job on some worker, and on another if that one is lost, lacks the tools or runs out of time."""
+        lifetime_s = self._roster.lifetime_s
+        needed_s = min(job.timeout_s, lifetime_s / 2)
+        wanted_cores = min(job.plan.cores, self.slots)
         losses = 0
         while losses < ATTEMPTS:
-            with self._roster.reserve_worker(job.versions, min(plan.cores, self.slots)) as (worker, cores):
-                packed = [cache.blob_path(blob).read_bytes() for blob in blobs]
-                reply = self._submit(replace(job, plan=plan.limited_to(cores), packed=packed), worker)
+            with self._roster.reserve_worker(job.versions, wanted_cores, needed_s) as (worker, cores):
+                limit_s = min(job.timeout_s, worker.seconds_left)
+                reply = self._submit(_packed(job, cache, cores, limit_s), worker)
                 if isinstance(reply, Refused):
-                    reasons = {name: f"{worker.address}: {reason}" for name, reason in reply.reasons.items()}
-                    for reason in self._roster.refuse(worker, reasons):
-                        self._notice(f"Refusing the worker {reason}")
-            if isinstance(reply, Done):
-                for content in reply.packed:
-                    cache.store_packed(content)
-                cache.put(job.key, reply.entry)
-                return reply.entry
-            if isinstance(reply, Faulted):
-                log = cache.work_dir(job.key) / LOG
-                write_atomically(log, reply.log)
-                message = reply.failure.message.replace(reply.log_path, str(log))
-                raise Failure(reply.failure.status, f"{message} on {worker.address}")
+                    self._refuse(worker, reply)
             if reply is None:
                 losses += 1
-        raise Failure(Status.ERROR, f"{plan.name} lost its worker {ATTEMPTS} times: it may need more memory")
+            elif isinstance(reply, Done):
+                return _store(job, reply, cache)
+            elif isinstance(reply, Faulted):
+                cut_short = reply.failure.status == Status.TIMEOUT and limit_s < job.timeout_s
+                if not cut_short or limit_s >= _FRESH * lifetime_s or needed_s >= _FRESH * lifetime_s:
+                    raise _failure(job, reply, cache, worker, cut_short)
+                needed_s = _FRESH * lifetime_s
+        raise Failure(Status.ERROR, f"{job.plan.name} lost its worker {ATTEMPTS} times: it may need more memory")
 
-    def _submit(self, job: Job, worker: Worker) -> Refused | Done | Faulted | None:
-        """None where the worker is lost."""
-        future = None
+    def _refuse(self, worker: Worker, refused: Refused) -> None:
+        reasons = {name: f"{worker.address}: {reason}" for name, reason in refused.reasons.items()}
+        for reason in self._roster.refuse(worker, reasons):
+            self._notice(f"Refusing the worker {reason}")
+
+    def _submit(self, job: Job, worker: Worker) -> Reply | None:
+        """Run the job on that worker. Returns None if the worker is lost."""
+        task = f"dse-{uuid.uuid4().hex}"
         try:
-            task = f"dse-{uuid.uuid4().hex}"
-            future = self._client.submit(job.run, task, key=task, workers=[worker.address])
-            while not (worker.lost or self._roster.closed):
-                with suppress(TimeoutError):
-                    reply: Refused | Done | Faulted = future.result(timeout=_POLL_S)
-                    return reply
-        except (KilledWorker, CancelledError):
+            with ExitStack() as held:
+                future = self._client.submit(job.run, task, key=task, workers=[worker.address])
+                held.callback(future.release)
+                # One transfer is waited for. `future.result(timeout)` would start it again at every call.
+                transfer = asyncio.run_coroutine_threadsafe(self._download(future), self._loop)
+                held.callback(transfer.cancel)
+                while not (worker.lost or self._roster.closed):
+                    if concurrent.futures.wait([transfer], POLL_S).done:
+                        return transfer.result()
+        except (KilledWorker, concurrent.futures.CancelledError):
             pass
         except Exception as error:  # such as a worker without dse, or with a full disk
             if self._client.status != "running":
                 raise Failure(Status.UNAVAILABLE, "the connection to the scheduler is lost") from error
             return Refused({ITSELF: f"{type(error).__name__}: {error}"})
-        finally:
-            if future is not None:
-                future.release()
         return None
+
+    async def _download(self, future: "Future[Reply]") -> Reply:
+        reply: Reply = await self._client.gather(future, asynchronous=True)
+        return reply
+
+
+def _packed(job: Job, cache: Cache, cores: int, limit_s: float) -> Job:
+    """The job as it travels: with its input files, its cores and its time."""
+    blobs = {content for content in job.plan.files.values() if isinstance(content, Blob)}
+    packed = [cache.blob_path(blob).read_bytes() for blob in blobs]
+    return replace(job, plan=job.plan.limited_to(cores), packed=packed, timeout_s=limit_s)
+
+
+def _store(job: Job, done: Done, cache: Cache) -> Entry:
+    for content in done.packed:
+        cache.store_packed(content)
+    cache.put(job.key, done.entry)
+    return done.entry
+
+
+def _failure(job: Job, faulted: Faulted, cache: Cache, worker: Worker, at_walltime: bool) -> Failure:
+    """The worker's failure, with its log brought into this machine's cache."""
+    log = cache.work_dir(job.key) / LOG
+    write_atomically(log, faulted.log)
+    message = f"{faulted.failure.message.replace(faulted.log_path, str(log))} on {worker.address}"
+    if at_walltime:
+        message += ", which is all that the cluster's `walltime` allows"
+    return Failure(faulted.failure.status, message)

@@ -46,6 +46,9 @@ class Faulted:
     log: bytes = field(repr=False)
 
 
+Reply = Refused | Done | Faulted
+
+
 @dataclass(frozen=True, repr=False)
 class Job:
     plan: Plan
@@ -56,7 +59,7 @@ class Job:
     """The plan's blobs, as the cache stores them."""
     timeout_s: float
 
-    def run(self, task: str) -> Refused | Done | Faulted:
+    def run(self, task: str) -> Reply:
         """Run the plan on this worker. `task` is the key under which Dask runs this call."""
         tools, reasons = self._tools()
         if reasons:
