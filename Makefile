@@ -6,7 +6,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 ASIC_PACKAGES := opensta qflow-tech-osu018
 BROWSER := $(if $(shell command -v chromium || command -v chromium-browser || command -v google-chrome),,chromium)
-TEST_PACKAGES := $(ASIC_PACKAGES) iverilog verilator g++ ghdl tcl git $(BROWSER)
+TEST_PACKAGES := $(ASIC_PACKAGES) iverilog verilator g++ ghdl tcl git iproute2 $(BROWSER)
 
 define install_packages
 @if ! command -v apt-get >/dev/null; then echo "There is no apt here. Install these yourself: $(1)"; exit 0; fi; \

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dse.benchmarks import cluster, overhead, searches
+from dse.benchmarks import cluster, kills, overhead, searches
 from dse.cli import options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json
@@ -75,6 +75,17 @@ def cluster_speed_up(workers: int, threads: int, trials: int, seconds: int, as_j
     with tempfile.TemporaryDirectory() as scratch:
         figures = cluster.speed_up(Path(scratch), workers, threads, trials, seconds)
     _print({"cluster": _measures(figures)}, as_json)
+
+
+@command.command("kills")
+@click.option("--kills", "count", type=click.IntRange(1, 100_000), default=200, show_default=True)
+@options.jobs
+@options.as_json
+def kill_sweeps(count: int, jobs: int | None, as_json: bool) -> None:
+    """Kill a small sweep on osu018 at random moments, and count the finished runs that are lost or repeated."""
+    with tempfile.TemporaryDirectory() as scratch:
+        tally = kills.kill_at_random(count, Path(scratch), jobs or usable_cores())
+    _print({"kills": _measures({name.replace("_", " "): value for name, value in asdict(tally).items()})}, as_json)
 
 
 @command.command("search")

@@ -41,6 +41,8 @@ class Engine:
         self.slots = executor.slots if executor else 0
         self.started: dict[str, float] = {}
         """Seconds, by key, of the plans that were not in the cache."""
+        self.used: dict[str, float] = {}
+        """Seconds, by key, of every plan that was asked for. A cached one counts with the time that it once took."""
         self._executor = executor
         self._timeout_s = timeout_s
         self._runs: dict[str, asyncio.Task[Entry]] = {}
@@ -73,6 +75,7 @@ class Engine:
                 key = self._key(plan, account)
                 entry = await self._entry(plan, key, priority)
                 account.seconds[key] = entry.seconds
+                self.used[key] = entry.seconds
                 failure = Failure(Status(entry.verdict), entry.message) if entry.verdict else None
             except Failure as fault:
                 failure = Failure(fault.status, fault.message)  # a copy: many trials may share the one that was raised

@@ -91,10 +91,9 @@ class DaskExecutor:
         try:
             with ExitStack() as held:
                 future = self._client.submit(job.run, task, key=task, workers=[worker.address])
-                held.callback(future.release)
+                held.callback(future.release)  # which also ends the transfer
                 # One transfer is waited for. `future.result(timeout)` would start it again at every call.
                 transfer = asyncio.run_coroutine_threadsafe(self._download(future), self._loop)
-                held.callback(transfer.cancel)
                 while not (worker.lost or self._roster.closed):
                     if concurrent.futures.wait([transfer], POLL_S).done:
                         return transfer.result()
