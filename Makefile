@@ -35,7 +35,7 @@ setup: .venv/installed ## Install dse into .venv, and the ASIC tools
 	$(call install_packages,$(ASIC_PACKAGES))
 
 .venv/bin/uv:
-	@$(PYTHON) -c 'import sys; sys.exit("dse needs Python 3.11 or newer: set PYTHON" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "dse needs Python 3.11 to 3.14: set PYTHON")'
 	$(call install_packages,$(shell $(PYTHON) -c 'import ensurepip' 2>/dev/null || echo python3-venv))
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet uv
