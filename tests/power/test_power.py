@@ -2,11 +2,11 @@
 
 import asyncio
 import gzip
-import json
 import os
 import re
 import subprocess
 import sys
+from contextlib import chdir
 
 import numpy as np
 import pytest
@@ -19,10 +19,14 @@ from dse.flows.registry import flow_for
 from dse.model.row import Row
 from dse.model.target import Trial
 from dse.netlist import logic
-from dse.netlist.cells import Table
+from dse.netlist.cells import Cells, Table
 from dse.netlist.tables import lookup
+from dse.power.measure import Measurement
+from dse.records import read_record
+from dse.sim.clocking import Clocking
 from dse.sim.proof import prove
 from dse.sources.elaboration import elaborate
+from dse.sources.yosys_json import read_top
 from dse.study.session import Resources, open_engine
 
 OSU018 = "/usr/share/qflow/tech/osu018/osu018_stdcells.lib"
@@ -55,6 +59,7 @@ def test_power_of_the_reference_netlists(name, project, reference):
           - {{name: core, sources: [core.v, cells.v], top: core, clock: clk,
               testbench: {{sources: {reference("power/tb.v")}, top: tb}}}}
         targets: [{{name: lib, flow: yosys-sta, liberty: {liberty}}}]
+        power: zero-delay
         """,
     )
     study = load_study(config)
@@ -112,13 +117,19 @@ def test_toggle_counts_agree_with_icarus(project):
         while plan.name != "netlist simulation":
             plan = sign_off.send((yield plan))
         plans.append(plan)
-        return (yield type(plan)(plan.name, plan.files, plan.commands, ("activity.json",)))
+        return (yield type(plan)(plan.name, plan.files, plan.commands[:1], ("gates.json",)))
 
     with open_engine(600, Resources(1)) as engine:
-        activity = json.loads(asyncio.run(engine.drive(steps())).text("activity.json"))
-        project.write("netlist.v", engine.cache.read(plans[0].files["netlist.v"]))
-    pins = [(name, pin) for name, instance in activity.items() for pin in instance["pins"] if pin in "YQ"]
-    sample = f'$display("%b", {{{", ".join(f"dut.{name}.{pin}" for name, pin in pins)}}});'
+        project.write("gates.json", asyncio.run(engine.drive(steps())).text("gates.json"))
+        for name in ("netlist.v", "cells.json", "pins.txt", "trace.npz"):
+            project.write(name, engine.cache.read(plans[0].files[name]))
+    with chdir(project.folder):
+        module = read_top("gates.json")
+        measurement = Measurement(module, read_record("cells.json", Cells), Clocking("clk"))
+    pins = [(name, pin) for name, instance in module.cells.items() for pin in instance.connections if pin in "YQ"]
+    nets = [measurement.simulator.index[module.cells[name].connections[pin][0]] for name, pin in pins]
+    probes = ", ".join(f"dut.\\{name} .{pin}" for name, pin in pins)
+    sample = f'$display("%b", {{{probes}}});'
     project.write("gates_tb.v", bench.format(top="dse_dut", sample=sample))
     cell_models(project, OSU018)
     subprocess.run(["iverilog", "-s", "tb", "gates_tb.v", "netlist.v", "cells.v"], cwd=project.folder, check=True)
@@ -126,7 +137,7 @@ def test_toggle_counts_agree_with_icarus(project):
     samples = np.array([list(line) for line in re.findall(r"^[01x]+$", printed.stdout, re.MULTILINE)])
     rates = (samples[1:] != samples[:-1]).mean(axis=0)
     assert len(pins) > 20
-    assert [activity[name]["pins"][pin]["toggles"] for name, pin in pins] == pytest.approx(list(rates), abs=0.011)
+    assert list(measurement.replay.activity.toggles[nets]) == pytest.approx(list(rates), abs=0.011)
 
 
 @pytest.mark.skipif("DSE_TEST_CURRENT_STA" not in os.environ, reason="DSE_TEST_CURRENT_STA names no second OpenSTA")

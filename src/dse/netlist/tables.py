@@ -1,7 +1,5 @@
 """Looking values up in a library's tables."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,10 +8,8 @@ from dse.netlist.cells import Table
 Floats = NDArray[np.float64]
 
 
-def lookup(table: Table | dict[str, Any], slew: Floats, load: Floats) -> Floats:
+def lookup(table: Table, slew: Floats, load: Floats) -> Floats:
     """The table's value at each pair of slew and load: multilinear, and a straight line beyond the table's ends."""
-    if isinstance(table, dict):  # until delays.py passes a record
-        table = Table(**table)
     values = np.reshape(table.values, [len(points) for _, points in table.axes])
     # Every pair starts with the whole table, and each step interpolates one axis away.
     result = np.broadcast_to(values, (len(slew), *values.shape))

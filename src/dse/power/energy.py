@@ -1,4 +1,4 @@
-"""Energy per clock cycle and leakage, from the library's tables, simulated activity, and OpenSTA's slews and loads.
+"""Each instance's energy per cycle and leakage, from the library's tables, activity, and OpenSTA's slews and loads.
 
 OpenSTA's own `report_power` is not used: version 2.0.17 charges a rise and a fall for every toggle. The model
 here is that of current OpenSTA, so every version gives the same figures.
@@ -6,139 +6,150 @@ here is that of current OpenSTA, so every version gives the same figures.
 
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from dse.netlist.cells import Cell, CellPin, Cells, InternalPower
+from dse.netlist.cells import CellPin, InternalPower
 from dse.netlist.logic import Function, parse
 from dse.netlist.tables import Floats, lookup
-from dse.power.records import Activity, Energy
-from dse.records import read_record, write_record
-
-SlewsAndLoads = dict[str, list[float]]
-"""By `instance/pin`: the rising and the falling slew in seconds, and the load in farads."""
+from dse.power.instances import UNCONNECTED, CellGroup
+from dse.power.sta_files import PinLoads
 
 
 @dataclass(frozen=True)
-class Pin:
-    """One pin of a cell type, over all instances of that type."""
+class Activity:
+    """Of each net."""
 
     toggles: Floats
+    """In the mean cycle."""
     duty: Floats
+    """The share of the cycles at whose end the net is high."""
+
+
+@dataclass(frozen=True)
+class _Pin:
+    """One pin of a cell, in each instance."""
+
     rise_slew: Floats
     fall_slew: Floats
-    load: Floats
+    farads: Floats
 
 
-def _probability(function: Function, pins: dict[str, Pin], count: int) -> Floats:
-    """How often the function is true in each instance."""
-    duties = [pins[name].duty if name in pins else np.full(count, 0.5) for name in function.inputs]
-    return function.probability(duties) + np.zeros(count)
+class GroupEnergy:
+    """The energy model of all instances of one cell. Every result has a value for each instance."""
+
+    def __init__(self, group: CellGroup, loads: PinLoads) -> None:
+        self.group = group
+        self._count = len(group.instances)
+        self._pins = {}
+        for pin, nets in group.nets.items():
+            connected = np.flatnonzero(nets != UNCONNECTED).tolist()
+            table = np.zeros((self._count, 3))
+            table[connected] = loads.table[[loads.rows[f"{group.instances[place]}/{pin}"] for place in connected]]
+            self._pins[pin] = _Pin(*table.T)
+
+    def joules_per_toggle(self, pin: str, activity: Activity) -> Floats:
+        """Internal energy, and for an output switching energy too. NaN where the library states no voltage."""
+        about = self.group.cell.pins[pin]
+        if about.direction != "output":
+            return self._input_joules(pin, about, activity)
+        switching = (about.volts or np.nan) ** 2 / 2 * self._pins[pin].farads
+        return self._output_joules(pin, about, activity) + switching
+
+    def joules(self, activity: Activity) -> Floats:
+        """In the mean cycle."""
+        joules = np.zeros(self._count)
+        for pin in self._pins:
+            joules += self.joules_per_toggle(pin, activity) * self._toggles(pin, activity)
+        return joules
+
+    def leakage_watts(self, activity: Activity) -> Floats | None:
+        cell = self.group.cell
+        conditional = [(parse(state.when), state.watts) for state in cell.leakage_states if state.when]
+        if not conditional:
+            always = [state.watts for state in cell.leakage_states]
+            stated = sum(always) if always else cell.leakage_watts
+            return None if stated is None else np.full(self._count, stated)
+        watts = np.zeros(self._count)
+        in_no_state = np.ones(self._count)
+        for when, state_watts in conditional:
+            share = self._probability(when, activity)
+            watts += share * state_watts
+            in_no_state -= share
+        # Where a library's states overlap, the shares add up to more than 1.
+        return watts + max(0.0, float(in_no_state.mean())) * (cell.leakage_watts or 0)
+
+    def _toggles(self, pin: str, activity: Activity) -> Floats:
+        nets = self.group.nets[pin]
+        return np.where(nets == UNCONNECTED, 0, activity.toggles[nets])
+
+    def _probability(self, function: Function, activity: Activity) -> Floats:
+        """How often the function is true."""
+        duties = []
+        for name in function.inputs:
+            nets = self.group.nets.get(name, np.full(self._count, UNCONNECTED))
+            duties.append(np.where(nets == UNCONNECTED, 0.5, activity.duty[nets]))
+        return function.probability(duties) + np.zeros(self._count)
+
+    def _input_joules(self, pin: str, about: CellPin, activity: Activity) -> Floats:
+        joules = np.zeros(self._count)
+        for arc in about.energy:
+            applies = self._probability(parse(arc.when or "1"), activity)
+            joules += applies * _mean_of_edges(arc, self._pins[pin], inverts=False, farads=np.zeros(self._count))
+        return joules
+
+    def _output_joules(self, pin: str, about: CellPin, activity: Activity) -> Floats:
+        """The toggles are shared among the arcs by how often each input switches while it decides the output."""
+        function = parse(about.function or "0")
+        weights: dict[str | None, list[Floats]] = defaultdict(list)
+        energies: dict[str | None, list[Floats]] = defaultdict(list)
+        for arc in about.energy:
+            cause = arc.related if arc.related in self._pins else pin
+            if arc.related in function.inputs:
+                decides = self._probability(function.difference(arc.related), activity)
+            elif arc.when:
+                decides = self._probability(parse(arc.when), activity)
+            else:
+                decides = np.full(self._count, 0.5)
+            weights[arc.rail].append(self._toggles(cause, activity) * decides + 1e-12)
+            inverts = arc.related in about.inverts
+            energies[arc.rail].append(_mean_of_edges(arc, self._pins[cause], inverts, self._pins[pin].farads))
+        joules = np.zeros(self._count)
+        for rail in weights:
+            joules += np.average(energies[rail], axis=0, weights=weights[rail])
+        return joules
 
 
-def _joules_per_toggle(arc: InternalPower, cause: Pin, inverts: bool, load: Floats) -> Floats:
-    """The mean of a rising and a falling edge."""
+def _mean_of_edges(arc: InternalPower, cause: _Pin, inverts: bool, farads: Floats) -> Floats:
     slews = {"rise": cause.rise_slew, "fall": cause.fall_slew}
     if inverts:
         slews = {"rise": cause.fall_slew, "fall": cause.rise_slew}
-    joules = np.zeros(len(load))
+    joules = np.zeros(len(farads))
     for edge, table in arc.tables.items():
-        joules += lookup(table, slews[edge], load)
+        joules += lookup(table, slews[edge], farads)
     return joules / 2
 
 
-def _input_joules(pin: Pin, about: CellPin, pins: dict[str, Pin]) -> float:
-    count = len(pin.toggles)
-    joules = []
-    for arc in about.energy:
-        per_toggle = _joules_per_toggle(arc, pin, inverts=False, load=np.zeros(count))
-        applies = _probability(parse(arc.when or "1"), pins, count)
-        joules.append(float(np.sum(per_toggle * applies * pin.toggles)))
-    return sum(joules)
+class EnergyModel:
+    """That of a whole netlist."""
 
+    def __init__(self, groups: list[CellGroup], loads: PinLoads) -> None:
+        self.groups = [GroupEnergy(group, loads) for group in groups]
+        self.has_tables = any(pin.energy for group in groups for pin in group.cell.pins.values())
 
-def _output_joules(pin: Pin, about: CellPin, pins: dict[str, Pin]) -> float:
-    """An output's toggles are shared among its arcs by how often each input switches while it decides the output."""
-    count = len(pin.toggles)
-    function = parse(about.function or "0")
-    weights: dict[str | None, list[Floats]] = defaultdict(list)
-    energies: dict[str | None, list[Floats]] = defaultdict(list)
-    for arc in about.energy:
-        cause = pins.get(arc.related, pin)
-        if arc.related in function.inputs:
-            decides = _probability(function.difference(arc.related), pins, count)
-        elif arc.when:
-            decides = _probability(parse(arc.when), pins, count)
-        else:
-            decides = np.full(count, 0.5)
-        weights[arc.rail].append(cause.toggles * decides + 1e-12)
-        energies[arc.rail].append(_joules_per_toggle(arc, cause, arc.related in about.inverts, pin.load))
-    return sum(float(np.average(energies[rail], axis=0, weights=weights[rail]) @ pin.toggles) for rail in weights)
+    def joules_per_toggle(self, activity: Activity) -> Floats:
+        """What a toggle of each net costs, in its driver and in every pin that reads it."""
+        joules = np.zeros(len(activity.toggles))
+        for model in self.groups:
+            for pin, nets in model.group.nets.items():
+                connected = nets != UNCONNECTED
+                np.add.at(joules, nets[connected], model.joules_per_toggle(pin, activity)[connected])
+        return joules
 
+    def joules(self, activity: Activity) -> float:
+        return sum(float(model.joules(activity).sum()) for model in self.groups)
 
-def _leakage_watts(cell: Cell, pins: dict[str, Pin], count: int) -> float | None:
-    conditional = [(parse(state.when), state.watts) for state in cell.leakage_states if state.when]
-    if not conditional:
-        always = [state.watts for state in cell.leakage_states]
-        watts = sum(always) if always else cell.leakage_watts
-        return None if watts is None else float(watts * count)
-    shares = [float(np.sum(_probability(when, pins, count))) for when, _ in conditional]
-    in_stated_states = sum(share * watts for share, (_, watts) in zip(shares, conditional, strict=True))
-    in_other_states = max(0.0, count - sum(shares)) * (cell.leakage_watts or 0)
-    return float(in_stated_states + in_other_states)
-
-
-def _gather(pin: str, instances: list[str], activity: Activity, electrical: SlewsAndLoads) -> Pin:
-    rows = []
-    for name in instances:
-        if seen := activity[name].pins.get(pin):
-            rows.append([seen.toggles, seen.duty, *electrical[f"{name}/{pin}"]])
-        else:
-            rows.append([0, 0.5, 0, 0, 0])
-    return Pin(*np.array(rows, float).T)
-
-
-def measure(cells: Cells, activity: Activity, electrical: SlewsAndLoads) -> Energy:
-    instances_of: dict[str, list[str]] = defaultdict(list)
-    for name, instance in activity.items():
-        instances_of[instance.cell].append(name)
-    internal = switching = 0.0
-    leakages = []
-    has_tables = False
-    for kind, instances in instances_of.items():
-        cell = cells[kind]
-        pins = {name: _gather(name, instances, activity, electrical) for name in cell.pins}
-        for name, about in cell.pins.items():
-            pin = pins[name]
-            has_tables = has_tables or bool(about.energy)
-            if about.direction == "output":
-                internal += _output_joules(pin, about, pins)
-                switching += (about.volts or np.nan) ** 2 / 2 * float(pin.load @ pin.toggles)
-            else:
-                internal += _input_joules(pin, about, pins)
-        if (watts := _leakage_watts(cell, pins, len(instances))) is not None:
-            leakages.append(watts)
-    return Energy(
-        internal_joules=internal if has_tables else None,
-        switching_joules=None if np.isnan(switching) else switching,
-        leakage_watts=sum(leakages) if leakages else None,
-    )
-
-
-def _read_pins(path: str) -> SlewsAndLoads:
-    electrical = {}
-    for line in Path(path).read_text().splitlines():
-        name, *numbers = line.split()
-        electrical[name.replace("\\", "")] = [max(0.0, float(number)) for number in numbers]
-    return electrical
-
-
-def main() -> None:
-    cells = read_record("cells.json", Cells)
-    activity = read_record("activity.json", Activity)
-    write_record("power.json", measure(cells, activity, _read_pins("pins.txt")))
-
-
-if __name__ == "__main__":
-    main()
+    def leakage_watts(self, activity: Activity) -> float | None:
+        by_group = [model.leakage_watts(activity) for model in self.groups]
+        stated = [float(watts.sum()) for watts in by_group if watts is not None]
+        return sum(stated) if stated else None

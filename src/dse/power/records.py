@@ -2,6 +2,20 @@
 
 from dataclasses import dataclass
 
+from dse.sim.clocking import Clocking
+
+PINS_FILE = "pins.txt"
+ARCS_FILE = "arcs.txt"
+SDF_FILE = "delays.sdf.gz"
+RESULT_FILE = "power.json"
+
+
+@dataclass(frozen=True)
+class PowerJob:
+    clocking: Clocking
+    timed: bool
+    """Whether to simulate with delays too."""
+
 
 @dataclass(frozen=True)
 class SaifJob:
@@ -10,35 +24,32 @@ class SaifJob:
 
 
 @dataclass(frozen=True)
-class PinActivity:
-    toggles: float
-    """In a cycle, on average."""
-    duty: float
-    """The share of the time for which the pin is high."""
-
-
-@dataclass(frozen=True)
-class InstanceActivity:
-    cell: str
-    pins: dict[str, PinActivity]
-
-
-Activity = dict[str, InstanceActivity]
-"""By instance name."""
-
-
-@dataclass(frozen=True)
 class Check:
     checked_bits: int
     """How many output bits were compared with the RTL's."""
     coverage: float
     """The share of pins that were never unknown."""
+    unknown_output: str | None
+    """A port that stays unknown after reset, where the flip-flops start unknown."""
 
 
 @dataclass(frozen=True)
-class Energy:
-    """For one clock cycle. A figure is None where the library gives no basis for it."""
+class DynamicEnergy:
+    """In the mean cycle."""
 
-    internal_joules: float | None
-    switching_joules: float | None
+    joules: float
+    clock_joules: float
+    """The part that clock pins and the clock tree draw."""
+    glitch_joules: float | None = None
+    """The part that a simulation without delays lacks."""
+    uncertainty: float | None = None
+    """As a share of `joules`, where the timed simulation had to stop short of its aim."""
+
+
+@dataclass(frozen=True)
+class PowerResult:
+    """A figure is None where the library gives no basis for it."""
+
+    check: Check
+    dynamic: DynamicEnergy | None
     leakage_watts: float | None

@@ -1,13 +1,14 @@
 """The plans that simulate a finished netlist, for proof and for power."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from dse.engine.plan import Blob, Failure, Files, Plan, Steps
-from dse.model.row import Row
+from dse.model.row import PowerMethod, Row
 from dse.model.status import Status
 from dse.model.target import Target
 from dse.netlist.cell_library import Library
-from dse.power.records import Check, Energy, SaifJob
+from dse.power.records import ARCS_FILE, PINS_FILE, RESULT_FILE, SDF_FILE, PowerJob, PowerResult, SaifJob
 from dse.records import JOB, encode
 from dse.sim.plans import MISMATCH, clocking_of
 from dse.sim.proof import Proof
@@ -15,7 +16,7 @@ from dse.sim.trace import FILE as TRACE
 from dse.sources.elaboration import Circuit
 from dse.sources.templating import script
 
-STA_OUTPUTS = ("pins.txt",)
+STA_OUTPUTS = (PINS_FILE, ARCS_FILE, SDF_FILE)
 """What `scripts/pins.tcl.j2` writes."""
 
 
@@ -29,13 +30,17 @@ class SignOff:
     activity: str | None = None
     activity_coverage: float | None = None
     notes: tuple[str, ...] = ()
+    power_method: PowerMethod = "tool"
+    glitch_joules: float | None = None
+    clock_joules: float | None = None
+    """Parts of `joules_per_cycle`."""
 
     def power_at(self, mhz: float) -> Row:
         """The columns that state power, at that clock."""
         leakage_mw = None if self.leakage_watts is None else 1e3 * self.leakage_watts
         if self.joules_per_cycle is None:
             return Row(leakage_mw=leakage_mw)
-        dynamic_mw = 1e9 * self.joules_per_cycle * mhz
+        dynamic_mw = _milliwatts(self.joules_per_cycle, mhz)
         return Row(
             power_mw=None if leakage_mw is None else dynamic_mw + leakage_mw,
             dynamic_mw=dynamic_mw,
@@ -43,53 +48,72 @@ class SignOff:
             power_clock_mhz=mhz,
             activity=self.activity,
             activity_coverage=self.activity_coverage,
+            power_method=self.power_method,
+            glitch_mw=None if self.glitch_joules is None else _milliwatts(self.glitch_joules, mhz),
+            clock_mw=None if self.clock_joules is None else _milliwatts(self.clock_joules, mhz),
         )
+
+
+def _milliwatts(joules_per_cycle: float, mhz: float) -> float:
+    return 1e9 * joules_per_cycle * mhz
 
 
 def simulate_netlist(
     library: Library, circuit: Circuit, proof: Proof, files: dict[str, Blob], target: Target
 ) -> Steps[SignOff]:
     """`files` holds STA_OUTPUTS and `netlist.v`, which is Verilog with the flat module `dse_dut`."""
+    timed = not target.constraints.zero_delay_power
     inputs: Files = {
         **library.files,
         **({TRACE: proof.trace} if proof.trace else {}),
         **files,
         "cells.json": library.cells,
-        JOB: encode(clocking_of(circuit)),
+        JOB: encode(PowerJob(clocking_of(circuit), timed)),
         "gates.ys": script("netlist/scripts/netlist.ys", libraries=list(library.files)),
     }
-    commands = (("yosys", "-s", "gates.ys"), ("dse.power.activity",), ("dse.power.energy",))
+    commands = (("yosys", "-s", "gates.ys"), ("dse.power.measure",))
     try:
-        outcome = yield Plan("netlist simulation", inputs, commands, ("check.json", "power.json"), MISMATCH)
+        outcome = yield Plan("netlist simulation", inputs, commands, (RESULT_FILE,), MISMATCH)
     except Failure as failure:
         if failure.status == Status.VERIFY_FAILED and circuit.initial_values:
             raise Failure(
                 failure.status, f"{failure}. Initial values do not exist in an ASIC: use a reset"
             ) from failure
         raise
-    check = outcome.record("check.json", Check)
-    energy = outcome.record("power.json", Energy)
+    result = outcome.record(RESULT_FILE, PowerResult)
 
-    notes = []
-    if proof.trace and not check.checked_bits:
-        notes.append("the netlist is unchecked: the outputs depend on registers that are never reset")
-    if circuit.initial_values and not proof.trace:
-        notes.append("the design has initial values, which an ASIC does not keep")
-    joules_per_cycle = None
-    if energy.internal_joules is None or energy.switching_joules is None:
-        notes.append("no power: the library has no power tables or voltage")
-    else:
-        joules_per_cycle = energy.internal_joules + energy.switching_joules
-        if energy.leakage_watts is None:
-            notes.append("no power: the library has no leakage")
-    return SignOff(
-        netlist_verified=check.checked_bits > 0,
-        joules_per_cycle=joules_per_cycle,
-        leakage_watts=energy.leakage_watts,
+    sign_off = SignOff(
+        netlist_verified=result.check.checked_bits > 0,
+        leakage_watts=result.leakage_watts,
         activity="simulated" if proof.trace else "estimated",
-        activity_coverage=check.coverage if proof.trace else None,
-        notes=tuple(notes),
+        activity_coverage=result.check.coverage if proof.trace else None,
+        notes=tuple(_notes(result, circuit, proof)),
+        power_method="timed" if timed else "zero-delay",
     )
+    if not result.dynamic:
+        return sign_off
+    return replace(
+        sign_off,
+        joules_per_cycle=result.dynamic.joules,
+        glitch_joules=result.dynamic.glitch_joules,
+        clock_joules=result.dynamic.clock_joules,
+    )
+
+
+def _notes(result: PowerResult, circuit: Circuit, proof: Proof) -> Iterator[str]:
+    if proof.trace and not result.check.checked_bits:
+        yield "the netlist is unchecked: the outputs depend on registers that are never reset"
+    if circuit.initial_values and not proof.trace:
+        yield "the design has initial values, which an ASIC does not keep"
+    if port := result.check.unknown_output:
+        yield f"in a four-state simulation of the netlist, {port} stays unknown after reset"
+    if not result.dynamic:
+        yield "no power: the library has no power tables or voltage"
+        return
+    if result.leakage_watts is None:
+        yield "no power: the library has no leakage"
+    if result.dynamic.uncertainty:
+        yield f"the timed simulation reached its cap: dynamic power is known only to {result.dynamic.uncertainty:.1%}"
 
 
 def activity_as_saif(circuit: Circuit, trace: Blob, period_ns: float) -> Steps[Blob]:

@@ -1,0 +1,254 @@
+"""A mapped netlist with its delays, as gates for the event loop.
+
+A flip-flop is a gate too. When the clock reaches it, through whatever tree, it goes from what it stored in the cycle
+before to what it stores in this one, both taken from the replay without delays. So delays decide when nets switch and
+how often, but never what the circuit computes, and any cycle can be simulated by itself.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from dse.netlist.cells import FlipFlop
+from dse.netlist.logic import Function, X, parse
+from dse.netlist.tables import Floats
+from dse.power.arc_delays import GateDelays, by_arc, by_edge
+from dse.power.events import Gates
+from dse.power.instances import UNCONNECTED, CellGroup, Nets
+from dse.power.machine_code import Integers
+from dse.power.sta_files import Delays
+from dse.sim.simulator import Bits, CannotSimulate, Simulator
+
+TICKS_PER_GATE = 50
+"""A tick is the largest power of ten of a second that goes into the median delay at least this often."""
+
+_WIRE = parse("A")
+_PORT = parse("clock & _after | !clock & _before")
+
+
+@dataclass(frozen=True)
+class TimedNetlist:
+    """Its first nets are those of the simulator without delays."""
+
+    gates: Gates
+    clock: int
+    table_starts: Integers
+    before: Nets
+    after: Nets
+    """The nets that hold each source's value in the cycle before, and in this one."""
+    input_delay_s: float
+    """From the clock's edge to the change of the input ports."""
+
+    def addresses(self, before: Bits, after: Bits) -> Integers:
+        """What the event loop starts from, for a cycle that changes the sources in this way."""
+        addresses = self.table_starts.copy()
+        addresses[self.before] = before
+        addresses[self.after] = after
+        return addresses
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Gates with the same function."""
+
+    function: Function
+    inputs: list[Nets]
+    outputs: Nets
+    delays: GateDelays
+
+
+def timed_netlist(
+    simulator: Simulator, groups: list[CellGroup], delays: Delays, sources: Nets, clock: int | None
+) -> TimedNetlist:
+    """`sources` are the input ports and what the flip-flops store, and `clock` is the clock port's net."""
+    builder = _Builder(simulator, delays, sources, clock)
+    for group in groups:
+        builder.add_cells(group)
+    # Inputs come from flip-flops outside the design, so they change when its own median flip-flop does.
+    arrivals = [builder.after_clock_edge(net) for net in builder.flip_flop_outputs]
+    input_delay_s = float(np.median(arrivals)) if arrivals else 0.0
+    stored = [net for group in groups for net in group.stored]
+    builder.add_ports(np.setdiff1d(sources, np.array(stored, np.intp)), input_delay_s)
+    return builder.finish(input_delay_s)
+
+
+class _Builder:
+    def __init__(self, simulator: Simulator, delays: Delays, sources: Nets, clock: int | None) -> None:
+        self._simulator = simulator
+        self._delays = delays
+        self._sources = sources
+        self._batches: list[_Batch] = []
+        nets = len(simulator.values)
+        self._net_count = nets
+        self._clock = int(self._new_nets(1)[0]) if clock is None else clock
+        self._before, self._after = np.zeros((2, nets), np.intp)
+        self._before[sources] = self._new_nets(len(sources))
+        self._after[sources] = self._new_nets(len(sources))
+        self.flip_flop_outputs: list[int] = []
+        self._clocked_by: dict[int, tuple[int, float]] = {}
+        """For the clock tree and the flip-flops: the net that brings the clock, and the delay from there."""
+
+    def _new_nets(self, count: int) -> Nets:
+        self._net_count += count
+        return np.arange(self._net_count - count, self._net_count)
+
+    def add_cells(self, group: CellGroup) -> None:
+        at_pins = {pin: self._add_wires(group, pin) for pin in group.cell.pins_named("input")}
+        for pin in group.cell.pins_named("output"):
+            connected = np.flatnonzero(group.nets[pin] != UNCONNECTED)
+            if not len(connected):
+                continue
+            outputs = group.nets[pin][connected]
+            expression = group.cell.pins[pin].function or "0"
+            nets = {name: of_all[connected] for name, of_all in at_pins.items()}
+            if group.cell.ff:
+                expression = _without_state(expression, group.cell.ff)
+                stored = group.stored[connected]
+                nets |= {"_before": self._before[stored], "_after": self._after[stored]}
+                self.flip_flop_outputs += outputs.tolist()
+            function = parse(expression)
+            delays = self._cell_delays(group, pin, function, [group.instances[place] for place in connected])
+            self._batches.append(_Batch(function, [nets[name] for name in function.inputs], outputs, delays))
+
+            for name in at_pins.keys() & function.inputs:
+                on_tree = np.flatnonzero(self._simulator.clock_tree[group.nets[name][connected]])
+                for place in on_tree:
+                    self._clocked_by[outputs[place]] = nets[name][place], delays.seconds[place].max()
+
+    def _cell_delays(self, group: CellGroup, output: str, function: Function, instances: list[str]) -> GateDelays:
+        if not function.inputs:  # a tie cell
+            return GateDelays(np.zeros((len(instances), 0)), np.zeros(0, np.int32))
+        for instance in instances:
+            if not self._delays.paths.get(instance):
+                raise CannotSimulate(f"OpenSTA gave no delays for {instance} ({group.cell_name})")
+        arcs = self._delays.arcs.get((group.cell_name, output), [])
+        return by_arc(function, output, arcs, [self._delays.paths[instance] for instance in instances])
+
+    def _add_wires(self, group: CellGroup, pin: str) -> Nets:
+        """The net at that pin of each instance. A wire with a delay is a buffer, and ends in a net of its own."""
+        nets = group.nets[pin].copy()
+        wires = [self._delays.wires.get(f"{instance}/{pin}") for instance in group.instances]
+        delayed = [place for place, wire in enumerate(wires) if wire]
+        if delayed:
+            drivers = nets[delayed]
+            ends = self._new_nets(len(drivers))
+            seconds = np.array([wires[place] for place in delayed])
+            self._batches.append(_Batch(_WIRE, [drivers], ends, by_edge(_WIRE, seconds)))
+            for place in np.flatnonzero(self._simulator.clock_tree[drivers]):
+                self._clocked_by[ends[place]] = drivers[place], seconds[place].max()
+            nets[delayed] = ends
+        return nets
+
+    def add_ports(self, ports: Nets, delay_s: float) -> None:
+        seconds = np.full((len(ports), 2), delay_s)
+        nets = {"clock": np.full(len(ports), self._clock), "_before": self._before[ports], "_after": self._after[ports]}
+        self._batches.append(_Batch(_PORT, [nets[name] for name in _PORT.inputs], ports, by_edge(_PORT, seconds)))
+
+    def after_clock_edge(self, net: int) -> float:
+        """How many seconds the clock takes to reach the net."""
+        total = 0.0
+        while net in self._clocked_by:
+            net, seconds = self._clocked_by[net]
+            total += seconds
+        return total
+
+    def finish(self, input_delay_s: float) -> TimedNetlist:
+        nets = self._net_count
+        width = max(len(batch.inputs) for batch in self._batches)
+        # A net that no gate drives keeps its value: the first table gives a gate's address as its output.
+        truth = [np.array([0, 1, X])]
+        choices = [np.zeros(3 * width, np.int32)]
+        table_starts = np.full(nets, X, np.int32)
+        table_starts[[self._simulator.index["0"], self._simulator.index["1"], self._clock]] = 0, 1, 0
+        first_delay = np.zeros(nets, np.int32)
+        delay_count = 0
+        for batch in self._batches:
+            table_starts[batch.outputs] = sum(map(len, truth))
+            truth.append(batch.function.three_valued().ravel("F"))
+            choices.append(_three_valued_choice(batch.delays, len(batch.inputs), width))
+            first_delay[batch.outputs] = delay_count + batch.delays.seconds.shape[1] * np.arange(len(batch.outputs))
+            delay_count += batch.delays.seconds.size
+
+        first_reader, reader_gates, reader_inputs = _readers(self._batches, nets)
+        gates = Gates(
+            truth=np.concatenate(truth).astype(np.int32),
+            weights=3 ** np.arange(width, dtype=np.int32),
+            delay_choice=np.concatenate(choices),
+            delays=_in_ticks(np.concatenate([batch.delays.seconds.ravel() for batch in self._batches]), self._tick()),
+            first_delay=first_delay,
+            first_reader=first_reader,
+            reader_gates=reader_gates,
+            reader_inputs=reader_inputs,
+            order=_in_level_order(first_reader, reader_gates),
+        )
+        before, after = self._before[self._sources], self._after[self._sources]
+        return TimedNetlist(gates, self._clock, table_starts, before, after, input_delay_s)
+
+    def _tick(self) -> float:
+        of_cells = [batch.delays.seconds.ravel() for batch in self._batches if batch.function not in (_WIRE, _PORT)]
+        seconds = np.concatenate([np.zeros(0), *of_cells])
+        if not (seconds > 0).any():
+            return 1e-12
+        return float(10 ** np.floor(np.log10(np.median(seconds[seconds > 0]) / TICKS_PER_GATE)))
+
+
+def _without_state(output: str, flip_flop: FlipFlop) -> str:
+    """A flip-flop's output in terms of its clock, its set and clear, and what it stores before the edge and after."""
+    stored = f"({flip_flop.clocked_on}) & _after | !({flip_flop.clocked_on}) & _before"
+    state = f"(!({flip_flop.clear or 0}) & (({flip_flop.preset or 0}) | {stored}))"
+    true, inverse = flip_flop.state
+    meanings = {true: state, inverse: f"(!{state})"}
+    return re.sub(r"\w+", lambda word: meanings.get(word[0], word[0]), output)
+
+
+def _three_valued_choice(delays: GateDelays, inputs: int, width: int) -> Integers:
+    """The choice of delay for every address and each of `width` inputs. An unknown input chooses as a low one does."""
+    choice = delays.choice
+    for axis in range(inputs):
+        choice = choice.take([0, 1, 0], axis)
+    padded = np.zeros((3**inputs, width), np.int32)
+    padded[:, :inputs] = choice.reshape((3**inputs, inputs), order="F")
+    return padded.ravel()
+
+
+def _readers(batches: list[_Batch], nets: int) -> tuple[Integers, Integers, Integers]:
+    """The gates and inputs that read each net, in order of net, and where those of each net begin."""
+    read, gates, inputs = [], [], []
+    for batch in batches:
+        for position, input_nets in enumerate(batch.inputs):
+            read.append(input_nets)
+            gates.append(batch.outputs)
+            inputs.append(np.full(len(input_nets), position))
+    read_nets = np.concatenate(read)
+    order = np.argsort(read_nets, kind="stable")
+    starts = np.searchsorted(read_nets[order], np.arange(nets + 1))
+    return (
+        starts.astype(np.int32),
+        np.concatenate(gates)[order].astype(np.int32),
+        np.concatenate(inputs)[order].astype(np.int32),
+    )
+
+
+def _in_level_order(first_reader: Integers, reader_gates: Integers) -> Integers:
+    """Every gate, after those that it reads."""
+    starts, readers = first_reader.tolist(), reader_gates.tolist()
+    waiting = np.bincount(reader_gates, minlength=len(starts) - 1).tolist()
+    level = [net for net, count in enumerate(waiting) if not count]
+    order = []
+    while level:
+        order += level
+        done, level = level, []
+        for net in done:
+            for gate in readers[starts[net] : starts[net + 1]]:
+                waiting[gate] -= 1
+                if not waiting[gate]:
+                    level.append(gate)
+        level.sort()
+    return np.array(order, np.int32)
+
+
+def _in_ticks(seconds: Floats, tick: float) -> Integers:
+    """A delay is at least one tick: extrapolated tables can give less than none."""
+    ticks: Integers = np.maximum(1, np.round(seconds / tick)).astype(np.int32)
+    return ticks
