@@ -1,9 +1,18 @@
 """What dse measures of a VHDL design is what the VHDL says: GHDL's own Verilog output is wrong for much of this."""
 
 import json
+import os
 import re
+import subprocess
 
 import pytest
+
+from dse.engine.event_loop import run_to_end
+from dse.engine.plan import Plan
+from dse.model.design import Design, Sources
+from dse.sources import ghdl_slices
+from dse.sources.reading import FROM_VHDL, read_hdl
+from dse.study.session import Resources, open_engine
 
 pytestmark = [pytest.mark.needs("ghdl"), pytest.mark.in_process]
 
@@ -143,3 +152,85 @@ def test_what_cannot_be_measured_is_refused_by_name(project, declarations, body,
     project.write("core.vhd", f"{HEAD}{entity}\narchitecture rtl of core is {declarations} begin {body} end;")
     (row,) = verified(project, f"top: core, {keys}", status=1)
     assert row["status"] == "error" and re.search(message, row["note"])
+
+
+def test_libraries_are_those_that_the_sources_name(project):
+    project.write("z_base.vhd", "package base is constant STEP : integer := 3; end;")
+    project.write("m_steps.vhd", "use work.base.all; package steps is constant TWICE : integer := 2 * STEP; end;")
+    project.write(
+        "core.vhd",
+        f"{HEAD}library util; use util.steps.all;\n"
+        "entity core is port (a : in unsigned(7 downto 0); y : out unsigned(7 downto 0)); end;\n"
+        "architecture rtl of core is begin y <= a + TWICE\n"
+        "-- synthesis translate off\n + 1\n-- synthesis translate on\n; end;",
+    )
+    project.write("model.py", "def f(a):\n return (a + 6) % 256")
+    model = "model: {file: model.py, function: f, inputs: a, outputs: y}"
+    assert verified(project, f"top: core, {model}")[0]["verified"] == "rtl"
+    assert verified(project, f"top: core, libraries: {{app: core.vhd}}, {model}")[0]["verified"] == "rtl"
+
+
+@pytest.mark.parametrize(
+    ("index", "low", "is_right_in_old_releases"),
+    [("natural range 0 to 3", "k + 1", False), ("natural range 0 to 3", "12 - k", False),
+     ("natural range 0 to 3", "4 * (3 - k)", True), ("integer", "k + 9", True)],
+)  # fmt: skip
+def test_a_slice_at_a_computed_place_is_right_or_refused(project, index, low, is_right_in_old_releases):
+    project.write(
+        "core.vhd",
+        f"{HEAD}entity core is port (w : in unsigned(15 downto 0); i : in unsigned(1 downto 0);\n"
+        "y : out unsigned(3 downto 0); z : out signed(1 downto 0)); end;\n"
+        f"architecture rtl of core is signal k : {index}; begin k <= to_integer(i);\n\tz <= signed(i) + 1;\n"
+        f"y <= w({low} + 3 downto {low}); end;",
+    )
+    project.write("model.py", f"def f(w, k):\n return w >> ({low}) & 15, (k + 1) % 4")
+    is_old = ghdl_slices.is_affected(
+        subprocess.check_output([os.environ.get("DSE_GHDL", "ghdl"), "--version"], text=True)
+    )
+    is_refused = is_old and not is_right_in_old_releases
+    model = "model: {file: model.py, function: f, inputs: [w, i], outputs: [y, z]}"
+    (row,) = verified(project, f"top: core, {model}", status=int(is_refused))
+    if is_refused:
+        assert row["status"] == "error" and "core.vhd:6: GHDL before 4.1 miscompiles a slice" in row["note"]
+    else:
+        assert row["verified"] == "rtl"
+
+
+def test_a_crash_of_ghdl_is_called_one(project):
+    project.write("core.vhd", "entity core is end;")
+    report = "*" * 20 + " GHDL Bug occurred " + "*" * 20 + "\nraised TYPES.INTERNAL_ERROR : synth.adb:1\n" + "*" * 60
+    project.tool("ghdl", f"print({report!r}, file=sys.stderr); sys.exit(2)")
+    (row,) = verified(project, "top: core", status=1)
+    assert row["note"].startswith("GHDL crashed") and "**" not in row["note"]
+
+
+def test_attributes_and_the_names_of_entities_reach_the_verilog(project):
+    text = f"""{HEAD}
+        entity Leaf is generic (N : integer := 1); port (a : in std_logic; y : out std_logic);
+          attribute keep_hierarchy : string; attribute keep_hierarchy of leaf : entity is "yes";
+        end;
+        architecture rtl of leaf is begin y <= not a; end;
+        {HEAD}entity core is port (a : in std_logic; y, z : out std_logic); end;
+        architecture rtl of core is
+          signal copy : std_logic;
+          attribute keep : boolean; attribute keep of copy : signal is true;
+          attribute dont_touch : string; attribute dont_touch of first : label is "true";
+        begin
+          copy <= a;
+          first : entity work.leaf port map (copy, y);
+          g : if true generate
+            signal inner : std_logic; attribute keep of inner : signal is false;
+          begin inner <= a; second : entity work.leaf port map (inner, z); end generate;
+        end;
+    """
+    design = Design("core", "core", Sources(("hdl/core.vhd",), {"hdl/core.vhd": text.encode()}), "core")
+
+    def translated():
+        reading = read_hdl(design)
+        return (yield Plan("reading", reading.files, reading.commands, reading.outputs)).text(FROM_VHDL)
+
+    with open_engine(60, Resources(jobs=1)) as engine:
+        verilog = run_to_end(engine.drive(translated()))
+    assert '(* keep_hierarchy = "yes", hdlname = "leaf" *) module leaf_' in verilog
+    assert "(* keep = 1 *) wire copy;" in verilog and "(* keep = 0 *) wire g_inner;" in verilog
+    assert re.findall(r'\(\* dont_touch = "true" \*\) \w+ (\w+)', verilog) == ["first"]

@@ -1,6 +1,8 @@
 """Finding and reading the files that an architecture's keys name."""
 
+import os
 import runpy
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from dse.config.declared import Declared
 from dse.config.document import Place
 from dse.errors import InputError
 from dse.sources.file_lists import add_source
-from dse.sources.file_set import FileSet, is_vhdl
+from dse.sources.file_set import FileOptions, FileSet, is_vhdl
 from dse.sources.staging import Stager
 
 
@@ -37,6 +39,7 @@ def read_files(declared: Declared) -> ArchitectureFiles:
     if keys.model and keys.testbench:
         raise declared.error(("testbench",), "give either `model` or `testbench`")
     files = _file_set(declared, ("sources",), keys.sources)
+    _add_libraries(declared, files)
     top = keys.top or files.top
     if not top:
         raise declared.error((), "the key 'top' is required")
@@ -66,6 +69,14 @@ def _file_set(declared: Declared, place: Place, patterns: list[str]) -> FileSet:
     return files
 
 
+def _add_libraries(declared: Declared, files: FileSet) -> None:
+    for library, patterns in declared.keys.libraries.items():
+        for path in declared.find(("libraries", library), *patterns):
+            if not is_vhdl(path):
+                raise declared.error(("libraries", library), f"{path} is not VHDL")
+            files.sources[path] = FileOptions(library.lower())
+
+
 def _bench_stager(declared: Declared, bench: schema.Testbench, design: FileSet) -> Stager:
     place = ("testbench", "sources")
     files = _file_set(declared, place, bench.sources)
@@ -74,6 +85,7 @@ def _bench_stager(declared: Declared, bench: schema.Testbench, design: FileSet) 
         raise declared.error(place, "these files are also under `sources`: take them out there")
     if any(map(is_vhdl, files.sources)):
         raise declared.error(place, "a test bench must be Verilog, also for a VHDL design")
+    files.copies = design.copies | files.copies
     files.include_dirs += design.include_dirs
     files.include_dirs += [path.parent for path in design.sources]
     return Stager(files, declared.where("testbench").folder, "tb_", design.sources)
@@ -90,9 +102,40 @@ def _helpers(declared: Declared, pattern: str) -> dict[str, object]:
 
 
 def _model_files(declared: Declared, model: schema.Model) -> ModelFiles:
-    paths = declared.find(("model", "file"), model.file)
-    if model.vectors:
-        paths += declared.find(("model", "vectors"), model.vectors)
-    paths += declared.find(("model", "files"), *model.files)
-    contents = {path.name: path.read_bytes() for path in paths}
-    return ModelFiles(contents, Path(model.file).name, model.vectors and Path(model.vectors).name)
+    """The files keep their folders. Each is also found by its bare name beside the model, unless that is taken."""
+    file = declared.find(("model", "file"), model.file)[0]
+    vectors = declared.find(("model", "vectors"), model.vectors)[:1] if model.vectors else []
+    paths = [file, *vectors]
+    for path in declared.find(("model", "files"), *model.files):
+        paths += _files_below(path) if path.is_dir() else [path]
+    config_folder = declared.where("model").folder
+    own = [path for path in paths if path.is_relative_to(config_folder) or path.is_relative_to(file.parent)]
+    root = Path(os.path.commonpath([path.parent for path in own]))
+    beside = file.parent.relative_to(root)
+
+    counts = Counter(path.name for path in set(paths))
+
+    def name_of(path: Path) -> str:
+        if path in own:
+            return path.relative_to(root).as_posix()
+        return (beside / _from_elsewhere(path, is_unique=counts[path.name] == 1)).as_posix()
+
+    contents = {name_of(path): path.read_bytes() for path in paths}
+    for path in paths:
+        if counts[path.name] == 1 and path.name != "__init__.py":
+            contents.setdefault((beside / path.name).as_posix(), contents[name_of(path)])
+    return ModelFiles(contents, name_of(file), name_of(vectors[0]) if vectors else None)
+
+
+def _from_elsewhere(path: Path, is_unique: bool) -> Path:
+    """The name of a file outside the project: with the packages that hold it, or with its folder if that is needed."""
+    start = path.parent
+    while (start / "__init__.py").is_file() and start != start.parent:
+        start = start.parent
+    if start == path.parent and not is_unique:
+        start = start.parent
+    return path.relative_to(start)
+
+
+def _files_below(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.rglob("[!.]*")) if path.is_file() and "__pycache__" not in path.parts]

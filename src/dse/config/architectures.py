@@ -7,9 +7,14 @@ from functools import cached_property, partial
 from dse.config import schema
 from dse.config.architecture_files import ArchitectureFiles, ModelFiles, read_files
 from dse.config.declared import Declared, Origin, Point
+from dse.config.document import Place
 from dse.config.unused_names import NameCheck
+from dse.errors import InputError
 from dse.model.design import Design, Model, ModelSettings, Testbench, Value, Variant
+from dse.sources.duplicates import defined_twice
 from dse.sources.parameters import wrong_kinds
+from dse.sources.staging import Staged, Stager, StagingError
+from dse.sources.type_parameters import bind_types
 
 __all__ = ["Declared", "DesignMaker", "Origin"]
 
@@ -46,8 +51,10 @@ class DesignMaker:
         listed = files.design.files
         parameters = listed.parameters | {name: point.values[name] for name in keys.parameters}
         defines = listed.defines | {name: point.values[name] for name in keys.defines}
-        staged = files.design.stage(files.helpers | point.values, parameters)
-        self._names.note(staged.texts)
+        staged = self._stage(files.design, ("sources",), point, parameters, defines)
+        # A path in a define may be the bench's alone to read.
+        untouched = {name: value for name, value in defines.items() if staged.defines[name] == value}
+        bench = self._stage(files.bench, ("testbench", "sources"), point, {}, untouched) if files.bench else None
         design = Design(
             name=point.name,
             architecture=keys.name,
@@ -57,17 +64,37 @@ class DesignMaker:
             reset=keys.reset,
             reset_active=keys.reset_active,
             parameters=staged.parameters,
-            defines=defines,
+            defines=staged.defines | (bench.defines if bench else {}),
             swept=point.swept,
             bits=self._per_operation("bits", keys.bits, point, staged.parameters),
             cycles=self._per_operation("cycles", keys.cycles, point, staged.parameters),
             model=self._model(keys.model, files.model, point) if keys.model and files.model else None,
-            testbench=self._testbench(point),
+            testbench=_testbench(keys.testbench, bench) if keys.testbench and bench else None,
             keep=tuple(keys.keep),
             workloads=keys.workloads,
         )
+        return self._checked(design, staged)
+
+    def _stage(
+        self, stager: Stager, place: Place, point: Point, parameters: dict[str, Value], defines: dict[str, Value]
+    ) -> Staged:
+        try:
+            staged = stager.stage(self._files.helpers | point.values, parameters, defines)
+        except StagingError as error:
+            raise self.declared.error(place, error) from None
+        self._names.note(staged.texts)
+        return staged
+
+    def _checked(self, design: Design, staged: Staged) -> Design:
+        """The design with its types bound. Raises InputError where a tool would misread it."""
+        if clash := defined_twice(design, staged.origins):
+            raise self.declared.error(("sources",), clash)
+        try:
+            design = bind_types(design)
+        except InputError as error:
+            raise self.declared.error(("parameters",), error) from None
         for name, reason in wrong_kinds(design).items():
-            if name in keys.parameters:
+            if name in self.declared.keys.parameters:
                 raise self.declared.error(("parameters", name), reason)
         return design
 
@@ -92,10 +119,6 @@ class DesignMaker:
         )
         return Model(files.contents, settings)
 
-    def _testbench(self, point: Point) -> Testbench | None:
-        keys = self.declared.keys.testbench
-        if not keys or not self._files.bench:
-            return None
-        staged = self._files.bench.stage(self._files.helpers | point.values, {})
-        self._names.note(staged.texts)
-        return Testbench(staged.sources, **keys.model_dump(exclude={"sources"}))
+
+def _testbench(keys: schema.Testbench, staged: Staged) -> Testbench:
+    return Testbench(staged.sources, **keys.model_dump(exclude={"sources"}))

@@ -8,7 +8,7 @@ from pydantic.json_schema import JsonSchemaValue
 
 from dse.config import units
 from dse.config.document import Ambiguous
-from dse.engine.cluster.connection import ClusterSettings
+from dse.engine.cluster.settings import ClusterSettings
 from dse.model.design import Value
 from dse.model.target import Algorithm, DesignPoint, Objective
 from dse.sources.literals import IDENTIFIER
@@ -199,6 +199,8 @@ class Architecture(Section):
     """HDL, Jinja templates (.j2), file lists (.f) or a FuseSoC core (.core); globs are allowed."""
     core_target: Name = "default"
     """The target of a FuseSoC core."""
+    libraries: dict[Name, Paths] = {}
+    """Further VHDL sources, by the library that they are compiled into."""
     include_dirs: Paths = []
     data: Paths = []
     """Files that the HDL reads under a name that is not a plain string."""

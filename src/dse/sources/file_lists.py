@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import shlex
 from collections import deque
 from pathlib import Path
 
@@ -15,6 +14,11 @@ from dse.sources.literals import IDENTIFIER
 BUILT_IN = "dse:"
 
 _BLOCK_COMMENT = re.compile(r"(?<!\S)/\*.*?\*/", re.DOTALL)
+_STRING = r'\\"[^"]*\\"|"(?:\\.|[^"\\])*"'
+# An apostrophe opens a quotation only at the start of a word or a value, and not in a number such as 'hff.
+_QUOTATION = r"(?<![^\s=+])'(?![sS]?[bodhBODH]?[\da-fA-F_xXzZ]+(?:[\s+]|$))[^']*'"
+_WORD = re.compile(rf"(?:{_STRING}|{_QUOTATION}|\S)+")
+_PLUS_ARGUMENT = re.compile(rf"(?:{_STRING}|{_QUOTATION}|[^+])+")
 _IGNORED_OPTIONS = ("-sv", "-sverilog")
 _FILE_OPTIONS = ("-f", "-F", "-v")
 
@@ -69,7 +73,7 @@ class _FileList:
                 words = deque(_words(line))
                 while words:
                     self._read_entry(words)
-            except (InputError, ValueError) as error:
+            except InputError as error:
                 raise InputError(f"{self.path}:{number}: {error}") from None
 
     def _read_entry(self, words: deque[str]) -> None:
@@ -93,7 +97,8 @@ class _FileList:
             raise InputError(f"the option {word} is not supported: list the files themselves")
 
     def _find(self, pattern: str) -> list[Path]:
-        return find(pattern, self.path.parent)
+        path = re.sub(rf"{_STRING}|{_QUOTATION}", lambda quoted: quoted[0][1:-1], pattern)
+        return find(path.replace("\\", "/"), self.path.parent)
 
     def _add(self, pattern: str) -> None:
         for path in self._find(pattern):
@@ -103,18 +108,29 @@ class _FileList:
         name, _, value = definition.partition("=")
         if not IDENTIFIER.fullmatch(name):
             raise InputError(f"'{name}' is not an HDL name")
-        self.files.defines[name] = value or True
+        if re.fullmatch(_QUOTATION, value):  # as a shell would need around a string
+            value = value[1:-1]
+        elif value.startswith(('\\"', '"\\"')):
+            value = value.removeprefix('"').replace('\\""', '\\"').replace('\\"', '"')
+        self.files.defines[name] = os.path.expandvars(value) or True
 
 
 def _words(line: str) -> list[str]:
-    line = re.sub(r"\$\((\w+)\)", r"${\1}", line)
-    line = re.sub(r"(^|\s)(//|#).*", "", line)
-    return shlex.split(line.replace("\\", "/"))
+    """The words before any comment. They keep their quotes, which belong to the value of a define."""
+    words = []
+    for word in _WORD.findall(re.sub(r"\$\((\w+)\)", r"${\1}", line)):
+        if word.startswith(("//", "#")):
+            break
+        if word.count('"') % 2 and "\\" not in word:
+            raise InputError("a quotation is not closed")
+        is_quoted_option = word[0] in "\"'" and word[1:2] in ("+", "-") and word[-1] == word[0]
+        words.append(word[1:-1] if is_quoted_option else word)
+    return words
 
 
 def _plus_arguments(word: str) -> list[str]:
     """The arguments of an option such as `+incdir+a+b`."""
-    return [argument for argument in word.split("+")[2:] if argument]
+    return _PLUS_ARGUMENT.findall(word)[1:]
 
 
 def _argument(words: deque[str]) -> str:

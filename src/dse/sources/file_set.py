@@ -25,7 +25,7 @@ class FileOptions:
     """How one source is compiled."""
 
     library: str | None = None
-    """For VHDL. None is `work`."""
+    """For VHDL. Where it is None, the sources show it."""
     defines: dict[str, Value] = field(default_factory=dict)
     """For Verilog: macros that hold in this file alone."""
 
@@ -37,6 +37,8 @@ class FileSet:
     include_dirs: list[Path] = field(default_factory=list)
     headers: list[Path] = field(default_factory=list)
     data: list[Path] = field(default_factory=list)
+    copies: dict[str, Path] = field(default_factory=dict)
+    """Files that the HDL finds under another name, by that name."""
     defines: dict[str, Value] = field(default_factory=dict)
     parameters: dict[str, Value] = field(default_factory=dict)
     top: str | None = None

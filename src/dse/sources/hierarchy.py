@@ -1,6 +1,15 @@
 """Modules, entities and their instances, as they are written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """A range of bytes in a staged file."""
+
+    file: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -9,6 +18,8 @@ class Parameter:
     """As it is written, with macros expanded. Empty where there is none."""
     is_type: bool = False
     is_string: bool = False
+    place: Place | None = field(default=None, compare=False)
+    """For a type: from the end of its name to the end of its default. None where a macro declares it."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ KEYWORDS = (
     "var void wand weak wire within wor"
 )
 """Those of Verilog's reserved words that a VHDL design may well have as names."""
+VERILOG_2005_KEYWORDS = '`begin_keywords "1364-2005"\n'
 QUOTED = re.compile(r'"([^"]*)"')
 
 

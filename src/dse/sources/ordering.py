@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dse.sources.scanning import SourceText
 
 
-def compile_order(texts: Sequence[SourceText]) -> list[int]:
-    """Indices of the files, with packages and files of macros before their users. Otherwise the order is kept."""
-    needs = _needs(texts)
+def compile_order(texts: Sequence[SourceText], type_packages: Sequence[str] = ()) -> list[int]:
+    """Indices of the files, with packages and files of macros before their users. Otherwise the order is kept.
+
+    `type_packages` are those from which a type parameter may get its value.
+    """
+    needs = _needs(texts, type_packages)
     order = []
     seen = set()
     for first in range(len(texts)):
@@ -27,7 +30,7 @@ def compile_order(texts: Sequence[SourceText]) -> list[int]:
     return order
 
 
-def _needs(texts: Sequence[SourceText]) -> list[list[int]]:
+def _needs(texts: Sequence[SourceText], type_packages: Sequence[str]) -> list[list[int]]:
     """For each file, those that declare what it uses."""
     packages: dict[str, list[int]] = {}
     macros: dict[str, int] = {}
@@ -41,6 +44,8 @@ def _needs(texts: Sequence[SourceText]) -> list[list[int]]:
         needed = []
         if packages:
             needed += [index for name in text.needs for index in packages.get(name, ())]
+        if type_packages and text.has_type_parameter:
+            needed += [index for name in type_packages for index in packages.get(name, ())]
         if macros:
             needed += [macros[name] for name in text.macros_used if name in macros]
         needs.append(needed)

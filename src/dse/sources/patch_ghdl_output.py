@@ -11,6 +11,8 @@ import re
 import sys
 from pathlib import Path
 
+from dse.sources import ghdl_attributes, ghdl_slices
+
 _OPERAND = r"(?:\$(?:un)?signed\()?([^\s();]+)\)?"
 _REMAINDER = r"($signed(\2) % $signed(\3))"
 _STATEMENTS = {
@@ -61,13 +63,38 @@ def _multiplexers(verilog: str, defaults: dict[str, str]) -> str:
 
 
 def _sign_extended(verilog: str, raw: str) -> str:
-    for width, value in set(re.findall(r"w(\d+)\} := \$const_SB32\{\w+\} #\(\$val=(\d+)\)", raw)):
+    """GHDL fills a negative integer with zeros where it is wider than 32 bits."""
+    for width, value in sorted(set(re.findall(r"w(\d+)\} := \$const_SB32\{\w+\} #\(\$val=(\d+)\)", raw))):
+        if int(width) <= 32 or int(value) < 2**31:
+            continue
         bits = f"{int(value):0{width}b}"
-        if int(width) > 32 and int(value) >> 31:
-            if re.search(rf"w{width}\}} := \$const_bit\S+ #\({value}(, 0)+\)", raw) and f'"{bits}"' not in verilog:
+        wrong = f"{width}'b{bits}"
+        right = f"{width}'b{bits[-32:].rjust(int(width), '1')}"
+        has_twin = re.search(rf"w{width}\}} := \$const_bit\S+ #\({value}(, 0)+\)", raw)
+        if not has_twin or f'"{bits}"' in verilog:  # release 2.0 writes the twin as a string
+            verilog = verilog.replace(wrong, right)
+            continue
+        for gate in _readers(raw, width, value):
+            statement = re.search(rf"(?m)^  assign n{gate}(_o)? = .*", verilog)
+            if not statement or statement[0].count(wrong) != 1:
                 sys.exit(f"ERROR: GHDL writes {int(value) - 2**32} like {value}: use to_signed for the integer")
-            verilog = re.sub(rf"\b{width}'b{bits}\b", f"{width}'b{bits[-32:].rjust(int(width), '1')}", verilog)
+            verilog = verilog.replace(statement[0], statement[0].replace(wrong, right))
     return verilog
+
+
+def _readers(raw: str, width: str, value: str) -> list[str]:
+    """The number of each gate that takes this integer. In the raw form, a gate's operands are indented below it."""
+    constants = re.findall(rf"%\d+:\$o\{{n\d+w{width}\}}(?= := \$const_SB32\{{\w+\}} #\(\$val={value}\))", raw)
+    gates = []
+    above: dict[int, str] = {}
+    for line in raw.splitlines():
+        depth = len(line) - len(line.lstrip())
+        above = {other: text for other, text in above.items() if other < depth}
+        if any(constant in line for constant in constants):
+            numbers = re.findall(r"%(\d+):\$o\S+ := \$", above[max(above)])
+            gates.append(numbers[-1] if numbers else "unknown")
+        above[depth] = line
+    return gates
 
 
 def _escape_keywords(line: str, keyword: re.Pattern[str]) -> str:
@@ -91,6 +118,19 @@ def mend(verilog: str, vhdl: str, raw: str, top: str, keywords: list[str]) -> st
     return "\n".join(_escape_keywords(line, keyword) for line in verilog.split("\n"))
 
 
+def main(top: str, output: str, keywords: str) -> None:
+    verilog, vhdl, raw, version = (
+        Path(f"ghdl.{form}").read_text("latin-1") for form in ("verilog", "raw-vhdl", "raw", "version")
+    )
+    if ghdl_slices.is_affected(version) and (place := ghdl_slices.miscompiled(verilog, raw)):
+        sys.exit(
+            f"ERROR: {place}: GHDL before 4.1 miscompiles a slice whose place is a narrow signal plus a constant. "
+            "Use a newer GHDL (DSE_GHDL), or declare the index as a plain `integer`"
+        )
+    sources = [path.read_text("latin-1") for path in sorted(Path("hdl").glob("*.vhd*"))]
+    verilog = mend(verilog, vhdl, raw, top, keywords.split())
+    Path(output).write_text(ghdl_attributes.annotate(verilog, raw, sources), "latin-1")
+
+
 if __name__ == "__main__":
-    verilog, vhdl, raw = (Path(f"ghdl.{form}").read_text("latin-1") for form in ("verilog", "raw-vhdl", "raw"))
-    Path(sys.argv[2]).write_text(mend(verilog, vhdl, raw, sys.argv[1], sys.argv[3].split()), "latin-1")
+    main(*sys.argv[1:])

@@ -11,9 +11,9 @@ from dse.sources.structure import verilog_files
 
 _VENDORS = "pragma|synopsys|synthesis|cadence|ambit|altera|xilinx|exemplar|synplify|mentor|lattice|quartus"
 _SWITCH = r"(?:translate|synthesis)[_ \t]+(off|on)\b"
-_PRAGMA = re.compile(
-    rf"(?://+|/\*+|--+)\s*\$?(?:(?:(?:{_VENDORS})[ \t]+)+(?=t|synthesis_)|rtl_){_SWITCH}", re.IGNORECASE
-)
+# Without a vendor's word before it, only the spelling with an underscore is taken for a pragma, and only alone.
+_OPENING = rf"(?:(?:{_VENDORS})[ \t]+)+|rtl_|(?=(?:translate|synthesis)_(?:off|on)\s*(?:\*/)?$)"
+_PRAGMA = re.compile(rf"(?://+|/\*+|--+)\s*\$?(?:{_OPENING}){_SWITCH}", re.IGNORECASE)
 _MAY_HOLD_PRAGMA = re.compile(_SWITCH.encode(), re.IGNORECASE)
 
 

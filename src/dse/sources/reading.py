@@ -1,23 +1,53 @@
-"""The part of elaboration that reads a design's HDL, up to `named.il`: its modules, with `dse_dut` at the top."""
+"""The part of elaboration that reads a design's HDL, up to `named.il`: its modules, with `dse_dut` at the top.
+
+Yosys's own reader takes Verilog-2005, and what GHDL makes of VHDL. slang takes SystemVerilog, and the Verilog-2005
+that Yosys would misread. It is not the first choice for that, since it refuses files that Yosys and Icarus accept.
+"""
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
-from dse.engine.plan import INTO, Command, Failure, Files, Outcome, Plan, Steps
+from dse.engine.plan import Command, Failure, Files, Outcome, Plan, Steps
 from dse.model.design import Design, Sources
-from dse.sources import literals, parameters, vhdl_text
+from dse.model.status import Status
+from dse.sources import ghdl, literals, parameters, pragmas, structure
 from dse.sources.file_set import VHDL_SUFFIXES
+from dse.sources.ghdl import FROM_VHDL, GHDL_OPTIONS, ghdl_files, top_library
 from dse.sources.literals import defines_file
 from dse.sources.templating import script
 
-__all__ = ["DEFINES", "FROM_VHDL", "VHDL_SUFFIXES", "Reading", "defines_file", "explain", "read_hdl"]
+__all__ = [
+    "DEFINES",
+    "FROM_VHDL",
+    "GHDL_OPTIONS",
+    "VHDL_SUFFIXES",
+    "Reading",
+    "defines_file",
+    "explain",
+    "ghdl_files",
+    "read_design",
+    "read_hdl",
+    "top_library",
+]
 
-GHDL_OPTIONS = ("--std=08", "-fsynopsys", "-frelaxed")
-FROM_VHDL = "hdl/from_vhdl.v"
 DEFINES = "hdl/dse_defines.v"
 
-_SYSTEMVERILOG = re.compile(rb"\balways_(?:ff|comb)\b|\b(?:input|output)\s+logic\b|\btypedef\b")
+_SYSTEMVERILOG_SIGNS = re.compile(
+    rb"\balways_(?:ff|comb)\b|\b(?:input|output)\s+logic\b|\btypedef\b|\bparameter\s+type\s+\w"
+)
+_UNRESOLVED_NAME = r"ERROR: .*\\[\w$]+(\[-?\d+\])*\.[A-Za-z_]"
+_SYNTAX_ERROR = r"ERROR: syntax error"
+_CROSSES_MODULES = r"ERROR: .*(preserved module boundary|kept module)"
+_KEPT_MODULE = re.compile(rb"\(\*[^;]*?\b(?:keep_hierarchy|dont_touch)\b[^;]*?\*\)", re.IGNORECASE)
+
+
+class Reader(Enum):
+    YOSYS = auto()
+    SLANG = auto()
+    SLANG_FLAT = auto()
+    """For a design in which one module names a signal inside another."""
 
 
 @dataclass(frozen=True)
@@ -27,84 +57,115 @@ class Reading:
     files: Files
     commands: tuple[Command, ...]
     outputs: tuple[str, ...]
+    successors: dict[str, Reader] = field(default_factory=dict)
+    """By a pattern of this reader's failure, the reader that can do better."""
 
 
-def top_library(design: Design) -> str:
-    """The VHDL library that holds the top entity."""
-    sources = design.sources
-    if not sources.libraries:
-        return "work"
-    homes = []
-    for unit in sources.units:
-        if design.top.lower() in vhdl_text.scan(sources.files[unit].decode("latin-1")).provides:
-            homes.append(sources.libraries.get(unit, "work"))
-    return "work" if "work" in homes or not homes else homes[-1]
+def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Outcome]:
+    """Run the plan that `complete` makes of the design's reading. Raises Failure, with the cause explained."""
+    reading = read_hdl(design)
+    while True:
+        plan = complete(reading)
+        if reading.successors:  # as verdicts, these failures are cached
+            plan = replace(plan, verdicts={**plan.verdicts, Status.ERROR: "|".join(reading.successors)})
+        try:
+            return (yield plan)
+        except Failure as failure:
+            readers = [reader for sign, reader in reading.successors.items() if re.search(sign, failure.message)]
+            if not readers:
+                raise Failure(failure.status, explain(design, failure.message)) from failure
+            if readers[0] is Reader.SLANG_FLAT and _keeps_modules(design):
+                advice = "Modules cannot be kept apart in such a design: bring the signal out through a port"
+                raise Failure(Status.ERROR, f"{failure.message}. {advice}") from failure
+            reading = read_hdl(design, readers[0])
 
 
-def ghdl_files(sources: Sources) -> list[str]:
-    """The VHDL units in order, with `--work=` wherever the library changes."""
-    words = []
-    library = "work"
-    for unit in sources.units:
-        if unit.endswith(VHDL_SUFFIXES):
-            if sources.libraries.get(unit, "work") != library:
-                library = sources.libraries.get(unit, "work")
-                words.append(f"--work={library}")
-            words.append(unit)
-    return words
+def read_hdl(design: Design, reader: Reader | None = None) -> Reading:
+    """The files and commands with which that reader, or else the most fitting one, writes `named.il`."""
+    design = replace(design, sources=pragmas.for_synthesis(design.sources))
+    if not any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units):
+        return _read_verilog(design, reader or _first_reader(design))
+    verilog = [unit for unit in design.sources.units if not unit.endswith(VHDL_SUFFIXES)]
+    translated = replace(design, sources=replace(design.sources, units=(FROM_VHDL, *verilog)), parameters={})
+    files = _verilog_files(translated, Reader.YOSYS)
+    return Reading(files, (*ghdl.translation(design), ("yosys", "-s", "read.ys")), (FROM_VHDL,))
 
 
-def read_hdl(design: Design) -> Reading:
-    vhdl = [unit for unit in design.sources.units if unit.endswith(VHDL_SUFFIXES)]
-    units = [unit for unit in design.sources.units if unit not in vhdl]
-    commands: list[tuple[str, ...]] = []
-    values = design.parameters
-    if vhdl:
-        generics = [f"-g{name}={literals.vhdl(value)}" for name, value in values.items()]
-        options = ("--synth", *GHDL_OPTIONS, "--no-formal", *generics)
-        for form in ("verilog", "raw-vhdl", "raw"):
-            commands.append(("ghdl", *options, f"--out={form}", *vhdl, "-e", design.top, INTO, f"ghdl.{form}"))
-        commands.append(("dse.sources.patch_ghdl_output", design.top, FROM_VHDL, literals.KEYWORDS))
-        units, values = [FROM_VHDL, *units], {}
-    constants = {name: literals.verilog(value) for name, value in values.items()}
-    slang = any(unit.endswith(".sv") for unit in units)
-    # slang does not report what a parameter became, so the shim asks. Yosys's own reader tells the survey.
-    checked = [name for name, value in values.items() if slang and literals.number(value) is not None]
-    files: Files = {
-        **design.sources.files,
-        DEFINES: defines_file(design.defines),
-        "hdl/dse_shim.v": script("sources/scripts/shim.v", top=design.top, constants=constants, checked=checked),
-        "slang.f": "".join(f'-G "{name}={_escaped(constant)}"\n' for name, constant in constants.items()),
-        "read.ys": script("sources/scripts/read.ys", top=design.top, units=[DEFINES, *units], slang=slang),
-    }
-    commands.append(("yosys", "-s", "read.ys"))
-    return Reading(files, tuple(commands), (FROM_VHDL,) if vhdl else ())
+def _first_reader(design: Design) -> Reader:
+    if _has_sv_file(design.sources) or _fills_a_loaded_memory(design):
+        return Reader.SLANG
+    return Reader.YOSYS
+
+
+def _has_sv_file(sources: Sources) -> bool:
+    return any(unit.endswith(".sv") for unit in sources.units)
+
+
+def _looks_like_systemverilog(sources: Sources) -> bool:
+    return any(_SYSTEMVERILOG_SIGNS.search(sources.files[unit]) for unit in sources.units)
+
+
+def _fills_a_loaded_memory(design: Design) -> bool:
+    """Yosys's reader lets an initial assignment win over `$readmemh`, whichever comes first."""
+    if not any(b"$readmem" in content for content in design.sources.files.values()):
+        return False
+    return structure.parse_verilog(design.sources, defines=parameters.synthesis_defines(design)).fills_before_loading()
+
+
+def _keeps_modules(design: Design) -> bool:
+    return bool(design.keep) or any(map(_KEPT_MODULE.search, design.sources.files.values()))
+
+
+def _read_verilog(design: Design, reader: Reader) -> Reading:
+    successors = {}
+    if reader is Reader.YOSYS:
+        successors[_UNRESOLVED_NAME] = Reader.SLANG
+        if _looks_like_systemverilog(design.sources):
+            successors[_SYNTAX_ERROR] = Reader.SLANG
+    elif reader is Reader.SLANG:
+        successors[_CROSSES_MODULES] = Reader.SLANG_FLAT
+    return Reading(_verilog_files(design, reader), (("yosys", "-s", "read.ys"),), (), successors)
+
+
+def _needs_old_keywords(design: Design) -> bool:
+    if _has_sv_file(design.sources):
+        return False
+    return structure.parse_verilog(design.sources, defines=parameters.synthesis_defines(design)).is_verilog_2005
+
+
+def _verilog_files(design: Design, reader: Reader) -> Files:
+    constants = {name: literals.verilog(value) for name, value in design.parameters.items()}
+    units = [DEFINES, *design.sources.units]
+    files: Files = {**design.sources.files, DEFINES: defines_file(design.defines)}
+    checked = []
+    if reader is Reader.YOSYS:
+        files["read.ys"] = script("sources/scripts/read_verilog.ys", units=units)
+    else:
+        if _needs_old_keywords(design):
+            files[DEFINES] = literals.VERILOG_2005_KEYWORDS + defines_file(design.defines)
+        # slang does not report what a parameter became, so the shim asks. Yosys's own reader tells the survey.
+        checked = [name for name, value in design.parameters.items() if literals.number(value) is not None]
+        files["slang.f"] = "".join(f'-G "{name}={_escaped(constant)}"\n' for name, constant in constants.items())
+        files["read.ys"] = script(
+            "sources/scripts/read_slang.ys",
+            top=design.top,
+            units=units,
+            is_flat=reader is Reader.SLANG_FLAT,
+        )
+    files["hdl/dse_shim.v"] = script("sources/scripts/shim.v", top=design.top, constants=constants, checked=checked)
+    return files
 
 
 def _escaped(text: str) -> str:
     return text.replace("\\", "\\\\").replace('"', '\\"')
 
 
-def _misnamed(sources: Sources) -> bool:
-    plain = all(unit.endswith(".v") for unit in sources.units)
-    return plain and any(_SYSTEMVERILOG.search(sources.files[unit]) for unit in sources.units)
-
-
 def explain(design: Design, message: str) -> str:
     """A reader's message, with the common mistake that it hides named."""
-    sources = design.sources
+    if any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units):
+        return ghdl.explain(message)
     if cut := re.search(r"dse: (\w+) is cut short", message):
-        message = parameters.does_not_hold(cut[1], design.parameters[cut[1]])
-    elif re.search(r"defparam|localparam|does not exist in|does not have a parameter", message):
-        message = " ".join(filter(None, [parameters.unknown(design), message]))
-    elif "syntax error" in message and _misnamed(sources):
-        message += ". If this is SystemVerilog, name a source .sv"
+        return parameters.does_not_hold(cut[1], design.parameters[cut[1]])
+    if re.search(r"defparam|localparam|does not exist in|does not have a parameter", message):
+        return " ".join(filter(None, [parameters.unknown(design), message]))
     return message
-
-
-def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Outcome]:
-    """Run the plan that `complete` makes of the design's reading. Raises Failure, with the cause explained."""
-    try:
-        return (yield complete(read_hdl(design)))
-    except Failure as failure:
-        raise Failure(failure.status, explain(design, failure.message)) from failure

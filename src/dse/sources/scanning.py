@@ -67,6 +67,10 @@ class SourceText:
         return scan.macros_defined if scan.only_macros else ()
 
     @property
+    def has_type_parameter(self) -> bool:
+        return self._scan_if(b"type").has_type_parameter
+
+    @property
     def includes_by_macro(self) -> bool:
         return self._scan_if(b"`include").includes_by_macro
 

@@ -30,10 +30,15 @@ class Scan:
     """The packages and entities that the file declares, in lower case."""
     needs: tuple[str, ...] = ()
     """Those that must be compiled before it, in lower case."""
+    library_units: tuple[tuple[str, str], ...] = ()
+    """For VHDL: each library and unit that the file names together, in lower case."""
+    completes: tuple[str, ...] = ()
+    """For VHDL: the entities and packages whose bodies the file holds, in lower case."""
     macros_defined: tuple[str, ...] = ()
     macros_used: tuple[str, ...] = ()
     system_calls: tuple[str, ...] = ()
     has_assertion: bool = False
+    has_type_parameter: bool = False
     only_macros: bool = False
     """Whether it holds nothing but comments and directives of the preprocessor."""
     has_include_guard: bool = False

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.sandbox import SandboxedEnvironment
 
 from dse.errors import InputError
 from dse.files import data_dir
 from dse.sources import compressor, literals
-
-MAX_RENDERED_CHARACTERS = 64_000_000
+from dse.sources.bounded_jinja import BoundedEnvironment
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -22,8 +20,8 @@ def _fail(message: str) -> None:
     raise ValueError(message)
 
 
-def _environment(*folders: Path) -> SandboxedEnvironment:
-    environment = SandboxedEnvironment(
+def _environment(*folders: Path) -> BoundedEnvironment:
+    environment = BoundedEnvironment(
         loader=jinja2.FileSystemLoader([*folders, data_dir("templates")], encoding="utf-8-sig"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -45,7 +43,7 @@ class Templates:
         self.texts: list[str] = []
         """Of every template and partial that has been read."""
 
-    def _load(self, beside: Path, folder: Path) -> SandboxedEnvironment:
+    def _load(self, beside: Path, folder: Path) -> BoundedEnvironment:
         environment = _environment(beside, folder)
         files = environment.loader
         assert files
@@ -60,12 +58,8 @@ class Templates:
 
     def render(self, path: Path, variables: Mapping[str, object]) -> str:
         try:
-            pieces, size = [], 0
-            for piece in self._environment(path.parent).get_template(path.name).generate(variables):
-                pieces.append(piece)
-                if (size := size + len(piece)) > MAX_RENDERED_CHARACTERS:
-                    raise ValueError(f"the output is longer than {MAX_RENDERED_CHARACTERS:,} characters")
-            return "".join(pieces)
+            environment = self._environment(path.parent)
+            return environment.gather(environment.get_template(path.name).generate(variables))
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"{error.filename}:{error.lineno}: {error.message}") from error
         except Exception as error:  # a template can raise whatever its expressions raise

@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from dse.sources.scanning import SourceText
 
 
 class UserFiles:
-    def __init__(self, include_dirs: Sequence[Path], config_folder: Path) -> None:
+    def __init__(self, include_dirs: Sequence[Path], config_folder: Path, copies: Mapping[str, Path]) -> None:
+        self.copies = copies
         self._include_dirs = list(dict.fromkeys(include_dirs))
         self._config_folder = config_folder
         self.read = cache(Path.read_bytes)
@@ -48,12 +49,18 @@ class UserFiles:
 
     def _locate(self, name: str, beside: Path) -> Path | None:
         """The file of that name, or the one that a template of that name stands for."""
+        if copy := self.copies.get(os.path.normpath(name)):
+            return copy
         for folder in self.search_path(name, beside):
             path = folder / name
             # Unlike Path's, this test does not raise for a long message, which is no file name.
             if os.path.isfile(path) or os.path.isfile(f"{path}.j2"):  # noqa: PTH113
                 return path.resolve()
         return None
+
+    def locate_folder(self, name: str, beside: Sequence[Path]) -> Path | None:
+        candidates = (folder / name for start in beside for folder in self.search_path(name, start))
+        return next((path.resolve() for path in candidates if os.path.isdir(path)), None)  # noqa: PTH112 - as above
 
 
 def _template_for(path: Path) -> Path | None:

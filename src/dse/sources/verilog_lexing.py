@@ -67,7 +67,7 @@ def scan(text: str) -> Scan:
     blanks = [_Word(TokenKind.Unknown, "")] * _PADDING
     padded = [*blanks, *words, *blanks]
     strings, provides, needs, defined, used, calls = [], [], [], [], [], []
-    has_assertion = includes_by_macro = computes_file_names = False
+    includes_by_macro = computes_file_names = False
     for index, word in enumerate(words, _PADDING):
         following = padded[index + 1]
         if word.kind == TokenKind.StringLiteral:
@@ -89,8 +89,6 @@ def scan(text: str) -> Scan:
             provides.append(name.text.lower())
         elif following.text == "::":
             needs.append(word.text.lower())
-        elif word.text == "assert":
-            has_assertion = True
     return Scan(
         strings=tuple(strings),
         provides=tuple(provides),
@@ -98,7 +96,8 @@ def scan(text: str) -> Scan:
         macros_defined=_once(defined),
         macros_used=_once(used),
         system_calls=_once(calls),
-        has_assertion=has_assertion,
+        has_assertion=any(word.text == "assert" for word in words),
+        has_type_parameter=any(word.text == "type" for word in words),
         only_macros=_only_macros(words),
         has_include_guard=_has_include_guard(words),
         includes_by_macro=includes_by_macro,

@@ -10,7 +10,8 @@ import pyslang
 from pyslang.parsing import PreprocessorOptions, Token
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
-from dse.sources.hierarchy import Instance, Module, Parameter
+from dse.sources.hierarchy import Instance, Module, Parameter, Place
+from dse.sources.literals import VERILOG_2005_KEYWORDS
 from dse.sources.verilog_lexing import ascii_only
 
 Node: TypeAlias = Any
@@ -19,7 +20,7 @@ Node: TypeAlias = Any
 _FOLDER = "/dse-sources/"
 """Where slang is told that the files lie. They are only in memory."""
 _DEFINITIONS = (SyntaxKind.ModuleDeclaration, SyntaxKind.InterfaceDeclaration, SyntaxKind.ProgramDeclaration)
-_VERILOG_2005 = '`begin_keywords "1364-2005"\n'
+_ASSIGNMENTS = (SyntaxKind.AssignmentExpression, SyntaxKind.NonblockingAssignmentExpression)
 
 
 class Parsed:
@@ -27,18 +28,23 @@ class Parsed:
 
     def __init__(self, units: Sequence[str], files: Mapping[str, bytes], preamble: str) -> None:
         self._manager, self._tree = _parse(units, files, preamble)
+        self.is_verilog_2005 = False
+        """Whether it uses keywords of SystemVerilog as names."""
         if _count_errors(self._tree) and not any(unit.endswith(".sv") for unit in units):
             # A .v file may hold SystemVerilog, or use its keywords as names.
-            manager, tree = _parse(units, files, preamble + _VERILOG_2005)
+            manager, tree = _parse(units, files, preamble + VERILOG_2005_KEYWORDS)
             if _count_errors(tree) < _count_errors(self._tree):
                 self._manager, self._tree = manager, tree
+                self.is_verilog_2005 = True
 
     def modules(self) -> list[Module]:
         return [self._module(node) for node in self._tree.root.members if node.kind in _DEFINITIONS]
 
     def _file_of(self, node: Node) -> str:
-        place = self._manager.getFullyExpandedLoc(node.header.name.location)
-        return str(self._manager.getFullPath(place.buffer)).removeprefix(_FOLDER)
+        return self._file_at(self._manager.getFullyExpandedLoc(node.header.name.location))
+
+    def _file_at(self, location: pyslang.SourceLocation) -> str:
+        return str(self._manager.getFullPath(location.buffer)).removeprefix(_FOLDER)
 
     def _module(self, node: Node) -> Module:
         instances = []
@@ -48,7 +54,46 @@ class Parsed:
                     is_direct = statement.parent.kind in _DEFINITIONS and not list(instance.decl.dimensions)
                     instances.append(Instance(statement.type.valueText, instance.decl.name.valueText, is_direct))
         name = node.header.name.valueText
-        return Module(name, self._file_of(node), _ports(node), _parameters(node), tuple(instances), _signals(node))
+        return Module(name, self._file_of(node), _ports(node), self._parameters(node), tuple(instances), _signals(node))
+
+    def _parameters(self, module: Node) -> dict[str, Parameter]:
+        parameters = {}
+        for declaration in _parameter_declarations(module):
+            for declarator in _nodes(declaration.declarators):
+                if declaration.kind == SyntaxKind.TypeParameterDeclaration:
+                    default = _as_written(declarator.assignment.type) if declarator.assignment else ""
+                    parameter = Parameter(default, is_type=True, place=self._after_name(declarator))
+                else:
+                    default = _as_written(declarator.initializer.expr) if declarator.initializer else ""
+                    parameter = Parameter(default, is_string=declaration.type.kind == SyntaxKind.StringType)
+                parameters[declarator.name.valueText] = parameter
+        return parameters
+
+    def _after_name(self, declarator: Node) -> Place | None:
+        start = declarator.name.range.end
+        end = declarator.sourceRange.end
+        while self._manager.isMacroLoc(end):
+            end = self._manager.getExpansionRange(end).end
+        if start.buffer != end.buffer:
+            return None
+        return Place(self._file_at(start), start.offset, end.offset)
+
+    def definitions(self) -> list[tuple[str, str]]:
+        """Each module, interface and package, such as `module alu`, with its file. Empty stubs are left out."""
+        found = []
+        for node in self._tree.root.members:
+            if node.kind in (*_DEFINITIONS, SyntaxKind.PackageDeclaration) and not _is_stub(node):
+                title = f"{node.header.moduleKeyword.valueText} {node.header.name.valueText}"
+                found.append((title, self._file_of(node)))
+        return found
+
+    def includes(self) -> list[str]:
+        """The name in each `include that is reached, with macros expanded."""
+        return [include.path for include in self._tree.getIncludeDirectives()]
+
+    def fills_before_loading(self) -> bool:
+        """Whether words of a memory may get initial values before `$readmemh` or `$readmemb` loads it."""
+        return any(_fills_before_loading(node) for node in self._tree.root.members if node.kind in _DEFINITIONS)
 
     def text_constants(self) -> set[str]:
         """The names that are declared with a value that holds a string."""
@@ -110,26 +155,46 @@ def _signals(module: Node) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _parameters(module: Node) -> dict[str, Parameter]:
+def _parameter_declarations(module: Node) -> list[Node]:
+    """Those that are not local."""
     declarations = _nodes(module.header.parameters.declarations) if module.header.parameters else []
     for member in module.members:
         if member.kind == SyntaxKind.ParameterDeclarationStatement:
             declarations.append(member.parameter)
-    parameters = {}
+    found = []
     keyword = "parameter"
     for declaration in declarations:
         keyword = declaration.keyword.valueText or keyword  # in a header, it holds until the next one
-        if keyword != "parameter":
-            continue
-        for declarator in _nodes(declaration.declarators):
-            if declaration.kind == SyntaxKind.TypeParameterDeclaration:
-                default = _as_written(declarator.assignment.type) if declarator.assignment else ""
-                parameter = Parameter(default, is_type=True)
-            else:
-                default = _as_written(declarator.initializer.expr) if declarator.initializer else ""
-                parameter = Parameter(default, is_string=declaration.type.kind == SyntaxKind.StringType)
-            parameters[declarator.name.valueText] = parameter
-    return parameters
+        if keyword == "parameter":
+            found.append(declaration)
+    return found
+
+
+def _is_stub(definition: Node) -> bool:
+    if definition.kind != SyntaxKind.ModuleDeclaration:
+        return False
+    interface = (SyntaxKind.PortDeclaration, SyntaxKind.ParameterDeclarationStatement)
+    return all(member.kind in interface for member in definition.members)
+
+
+def _fills_before_loading(module: Node) -> bool:
+    # A task may run at any time, so its statements are taken to come both first and last.
+    tasks = _find(module, SyntaxKind.TaskDeclaration)
+    filled = set()
+    for block in [*tasks, *_find(module, SyntaxKind.InitialBlock), *tasks]:
+        for node in _find(block, *_ASSIGNMENTS, SyntaxKind.InvocationExpression):
+            if node.kind in _ASSIGNMENTS:
+                filled.add(node.left.getFirstToken().valueText)
+            elif _loaded_memory(node) in filled:
+                return True
+    return False
+
+
+def _loaded_memory(call: Node) -> str | None:
+    if not call.left.getFirstToken().valueText.startswith("$readmem") or not call.arguments:
+        return None
+    arguments = _nodes(call.arguments.parameters)
+    return arguments[1].getFirstToken().valueText if len(arguments) > 1 else None
 
 
 def _as_written(node: Node) -> str:

@@ -1,6 +1,7 @@
 """Light reading of VHDL, for what is needed before GHDL can run."""
 
 import re
+from dataclasses import dataclass
 
 from dse.sources.hierarchy import Instance, Module, Parameter
 from dse.sources.source_text import Scan, Span, String
@@ -8,11 +9,12 @@ from dse.sources.source_text import Scan, Span, String
 _COMMENT_OR_STRING = re.compile(r"""'"'|"(?P<string>(?:[^"\n]|"")*)"|(?P<comment>--[^\n]*|/\*.*?\*/)""", re.DOTALL)
 _FLAGS = re.IGNORECASE | re.DOTALL
 _PROVIDED = re.compile(r"\b(?:package|entity|context|configuration)\s+(\w+)\s+(?:is|of)\b", _FLAGS)
-_NEEDED = re.compile(
-    r"\bwork\.(\w+)|\b(?:use|entity|context|configuration|new)\s+\w+\.(\w+)"
-    r"|\bpackage\s+body\s+(\w+)|\b(?:architecture|configuration)\s+\w+\s+of\s+(\w+)",
-    _FLAGS,
-)
+_LIBRARY_UNIT = re.compile(r"\b(\w+)\s*\.\s*(\w+)", _FLAGS)
+_LIBRARY_CLAUSE = re.compile(r"\blibrary\s+([\w\s,]+);", _FLAGS)
+_COMPLETED = re.compile(r"\b(?:package\s+body|architecture\s+\w+\s+of)\s+(\w+)\s+is\b", _FLAGS)
+_CONFIGURED = re.compile(r"\bconfiguration\s+\w+\s+of\s+(\w+)", _FLAGS)
+_USE = re.compile(r"\b(?:use|entity|context|configuration|new)\s+(\w+)\s*\.", _FLAGS)
+_ATTRIBUTE = re.compile(r"\battribute\s+(\w+)\s+of\s+([\w\s,]+):\s*(\w+)\s+is\s+([^;]+);", _FLAGS)
 _UNIT = re.compile(
     r"\b(?P<kind>entity|package\s+body|package|architecture|configuration)\s+(?P<name>\w+)"
     r"(?:\s+of\s+(?P<entity>\w+))?\s+is\b",
@@ -22,6 +24,36 @@ _INSTANCE = re.compile(
     r"\b(\w+)\s*:\s*(?:component\s+|entity\s+)?(?:\w+\.)?(\w+)\s*(?:\(\s*\w+\s*\)\s*)?\b(?:generic|port)\s+map\b",
     _FLAGS,
 )
+
+
+@dataclass(frozen=True)
+class DesignUnit:
+    kind: str
+    """`entity`, `architecture`, `package`, `package body` or `configuration`."""
+    name: str
+    """As it is written."""
+    primary: str
+    """In lower case, the name of the entity or package that it belongs to."""
+    context: str
+    """The file's text before its first unit."""
+    text: str
+    """Without comments, from after its heading up to the next unit's."""
+
+    @property
+    def title(self) -> str:
+        if self.kind == "architecture":
+            return f"architecture {self.name.lower()} of {self.primary}"
+        return f"{self.kind} {self.primary}"
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """`attribute <name> of <target> : <kind> is <value>`. All but the value are in lower case."""
+
+    name: str
+    target: str
+    kind: str
+    value: str
 
 
 def comments(text: str) -> list[Span]:
@@ -39,20 +71,43 @@ def _code(text: str) -> str:
 
 def scan(text: str) -> Scan:
     matches = _COMMENT_OR_STRING.finditer(text)
-    code = _code(text)
+    code = _code(text).lower()
+    libraries = {"work", *_USE.findall(code), *re.findall(r"\w+", " ".join(_LIBRARY_CLAUSE.findall(code)))}
+    library_units = [(library, name) for library, name in _LIBRARY_UNIT.findall(code) if library in libraries]
+    completes = _COMPLETED.findall(code)
     return Scan(
         strings=tuple(String(*match.span("string"), match["string"]) for match in matches if match["string"]),
-        provides=tuple(name.lower() for name in _PROVIDED.findall(code)),
-        needs=tuple("".join(groups).lower() for groups in _NEEDED.findall(code)),
-        computes_file_names=bool(re.search(r"\bfile\b", code, _FLAGS)),
+        provides=tuple(_PROVIDED.findall(code)),
+        needs=(*(name for _, name in library_units), *completes, *_CONFIGURED.findall(code)),
+        library_units=tuple(library_units),
+        completes=tuple(completes),
+        computes_file_names=bool(re.search(r"\bfile\b", code)),
     )
 
 
-def _units(text: str) -> list[tuple[re.Match[str], str]]:
-    """The heading of each design unit, with the text up to the next."""
+def design_units(text: str) -> list[DesignUnit]:
+    text = _without_comments(text)
     headings = list(_UNIT.finditer(text))
     ends = [heading.start() for heading in headings[1:]] + [len(text)]
-    return [(heading, text[heading.end() : end]) for heading, end in zip(headings, ends, strict=False)]
+    units = []
+    for heading, end in zip(headings, ends, strict=False):
+        kind = " ".join(heading["kind"].lower().split())
+        primary = heading["entity"] if kind == "architecture" and heading["entity"] else heading["name"]
+        context = text[: headings[0].start()]
+        units.append(DesignUnit(kind, heading["name"], primary.lower(), context, text[heading.end() : end]))
+    return units
+
+
+def attributes_by_entity(text: str) -> dict[str, list[Attribute]]:
+    """The attributes that are specified in each entity and in its architectures."""
+    found: dict[str, list[Attribute]] = {}
+    for unit in design_units(text):
+        if unit.kind in ("entity", "architecture"):
+            attributes = found.setdefault(unit.primary, [])
+            for name, targets, kind, value in _ATTRIBUTE.findall(unit.text):
+                for target in re.findall(r"\w+", targets):
+                    attributes.append(Attribute(name.lower(), target.lower(), kind.lower(), value.strip()))
+    return found
 
 
 def entities(texts: dict[str, str]) -> list[Module]:
@@ -60,20 +115,18 @@ def entities(texts: dict[str, str]) -> list[Module]:
     declarations = {}
     bodies: dict[str, str] = {}
     for file, text in texts.items():
-        for heading, body in _units(_without_comments(text)):
-            if heading["kind"].lower() == "entity":
-                declarations[heading["name"].lower()] = (heading["name"], file, body)
-            elif heading["kind"].lower() == "architecture" and heading["entity"]:
-                entity = heading["entity"].lower()
-                bodies[entity] = bodies.get(entity, "") + _code(body)
+        for unit in design_units(text):
+            if unit.kind == "entity":
+                declarations[unit.primary] = (unit, file)
+            elif unit.kind == "architecture":
+                bodies[unit.primary] = bodies.get(unit.primary, "") + _code(unit.text)
+    spellings = {primary: unit.name for primary, (unit, _) in declarations.items()}
     found = []
-    for key, (name, file, header) in declarations.items():
-        instances = []
-        for label, entity in _INSTANCE.findall(bodies.get(key, "")):
-            spelling = declarations[entity.lower()][0] if entity.lower() in declarations else entity
-            instances.append(Instance(spelling, label))
-        generics = {generic: Parameter(default) for generic, default in _interface(header, "generic").items()}
-        found.append(Module(name, file, tuple(_interface(header, "port")), generics, tuple(instances)))
+    for unit, file in declarations.values():
+        labelled = _INSTANCE.findall(bodies.get(unit.primary, ""))
+        instances = tuple(Instance(spellings.get(entity.lower(), entity), label) for label, entity in labelled)
+        generics = {name: Parameter(default) for name, default in _interface(unit.text, "generic").items()}
+        found.append(Module(unit.name, file, tuple(_interface(unit.text, "port")), generics, instances))
     return found
 
 

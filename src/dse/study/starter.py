@@ -14,10 +14,11 @@ from dse.engine.plan import Failure
 from dse.errors import InputError, suggestion
 from dse.model.design import Design
 from dse.sources import structure
-from dse.sources.elaboration import find_reset, survey
+from dse.sources.elaboration import survey_design
 from dse.sources.file_lists import add_source, find
 from dse.sources.file_set import HEADERS, LANGUAGES, FileSet, is_vhdl
 from dse.sources.hierarchy import Module
+from dse.sources.resets import find_reset
 from dse.sources.staging import Stager
 
 MAX_PARAMETERS_SHOWN = 12
@@ -49,8 +50,8 @@ def starter_config(
     files = FileSet(include_dirs=list(include_dirs))
     for path in given:
         add_source(files, path)
-    staged = Stager(files, folder).stage({}, {})
-    modules = structure.modules(staged.sources, defines=files.defines)
+    staged = Stager(files, folder).stage({}, {}, files.defines)
+    modules = structure.modules(staged.sources, defines=staged.defines)
     if not modules:
         raise InputError(f"found no module or entity in {', '.join(patterns)}")
     top, other_tops = _choose_top(modules, top or files.top)
@@ -132,14 +133,14 @@ def _benches(modules: dict[str, Module], top: str, origins: dict[str, Path], giv
 
 
 def _clocking(files: FileSet, folder: Path, top: str, engine: Engine) -> _Clocking:
-    staged = Stager(files, folder).stage({}, files.parameters)
-    design = Design(top, top, staged.sources, top, parameters=staged.parameters, defines=files.defines)
+    staged = Stager(files, folder).stage({}, files.parameters, files.defines)
+    design = Design(top, top, staged.sources, top, parameters=staged.parameters, defines=staged.defines)
     try:
-        about = run_to_end(engine.drive(survey(design)))
+        about = run_to_end(engine.drive(survey_design(design)))
     except Failure as failure:
         raise InputError(f"{top} cannot be elaborated: {failure}") from failure
-    inputs = [port["name"] for port in about["ports"] if port["direction"] == "input"]
-    clocks = [*about["rising_clocks"], *about["falling_clocks"]]
+    inputs = about.port_names("input")
+    clocks = [*about.rising_clocks, *about.falling_clocks]
     clock = next((name for name in clocks if name in inputs), None)
     reset, active = find_reset(about)
     return _Clocking(sorted(set(clocks)), clock, reset, active)

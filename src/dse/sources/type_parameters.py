@@ -1,0 +1,43 @@
+"""Setting the type parameters of a top module.
+
+No tool sets one from its command line, and `defparam` cannot. So the type is written in place of the default.
+"""
+
+import re
+from dataclasses import replace
+
+from dse.errors import InputError
+from dse.model.design import Design
+from dse.sources import literals, parameters
+from dse.sources.file_set import VHDL_SUFFIXES
+
+_TYPE = re.compile(r"[A-Za-z_]\w*(::\w+)?( (un)?signed)?( ?\[[\w +*:-]+\])*", re.ASCII)
+
+
+def bind_types(design: Design) -> Design:
+    """The design with its type parameters moved into its sources. Raises InputError for a value that is no type."""
+    if not _may_set_a_type(design):
+        return design
+    types = {name: about for name, about in parameters.declared(design).items() if about.is_type}
+    edits = []
+    for name in types.keys() & design.parameters.keys():
+        value = literals.unquoted(str(design.parameters[name]))
+        place = types[name].place
+        if not _TYPE.fullmatch(value):
+            raise InputError(f"{name} is a type: write one such as pkg::word_t or 'logic [7:0]', not {value}")
+        if not place:
+            raise InputError(f"the type {name} cannot be set, because a macro declares it")
+        edits.append((place, value))
+    files = dict(design.sources.files)
+    for place, value in sorted(edits, reverse=True):  # from the end, so that the other places stay as they are
+        text = files[place.file]
+        line_ends = b"\n" * text.count(b"\n", place.start, place.end)
+        files[place.file] = text[: place.start] + f" = {value}".encode() + line_ends + text[place.end :]
+    values = {name: value for name, value in design.parameters.items() if name not in types}
+    return replace(design, sources=replace(design.sources, files=files), parameters=values)
+
+
+def _may_set_a_type(design: Design) -> bool:
+    if not design.parameters or any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units):
+        return False
+    return any(b"type" in text and re.search(rb"\btype\s", text) for text in design.sources.files.values())

@@ -1,0 +1,42 @@
+"""Which library each VHDL file is compiled into."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from dse.sources.scanning import SourceText
+
+_STANDARD = ("ieee", "std", "work")
+
+
+def assign_libraries(texts: Mapping[Path, SourceText], stated: Mapping[Path, str]) -> dict[Path, str]:
+    """The library of each file that is not in `work`.
+
+    Where none is stated, `use util.bits.all` puts the file that declares `bits` in `util`, and with it the files
+    that this one uses from its own library.
+    """
+    homes = {name: path for path, text in texts.items() if path not in stated for name in text.provides}
+    libraries = dict(stated)
+    waiting = []
+    for text in texts.values():
+        for library, name in text.scan.library_units:
+            if library not in _STANDARD and name in homes:
+                waiting.append((homes[name], library))
+    completions = _completions(texts, homes)
+    while waiting:
+        path, library = waiting.pop()
+        if path not in libraries:
+            libraries[path] = library
+            own = [name for named, name in texts[path].scan.library_units if named == "work"]
+            waiting += [(homes[name], library) for name in own if name in homes]
+            waiting += [(other, library) for other in completions.get(path, ())]
+    return {path: library for path, library in libraries.items() if library != "work"}
+
+
+def _completions(texts: Mapping[Path, SourceText], homes: Mapping[str, Path]) -> dict[Path, list[Path]]:
+    """For each file, those that hold its architectures and package bodies."""
+    completions: dict[Path, list[Path]] = {}
+    for path, text in texts.items():
+        for name in text.scan.completes:
+            if name in homes:
+                completions.setdefault(homes[name], []).append(path)
+    return completions
