@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from dse.benchmarks import cluster, kills, overhead, searches
-from dse.cli import options
+from dse.cli import benchmark_power, options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json
 from dse.config import load_study
@@ -20,6 +20,9 @@ from dse.results.csv_text import to_csv
 @click.group("benchmark")
 def command() -> None:
     """Measure dse itself."""
+
+
+command.add_command(benchmark_power.command)
 
 
 def _print(tables: Mapping[str, Sequence[Mapping[str, object]]], as_json: bool) -> None:

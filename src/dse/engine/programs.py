@@ -1,4 +1,4 @@
-"""Modules of this package that plans run as tools, such as `dse.power.energy`."""
+"""Modules of this package that plans run as tools, such as `dse.power.measure`."""
 
 import re
 import sys
