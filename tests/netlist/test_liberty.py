@@ -1,14 +1,18 @@
 """Reading Liberty files: their syntax, their units and the cells that a flow needs."""
 
 import gzip
+import re
 from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dse.netlist import library
 from dse.netlist.cells import Cells, FlipFlop, LeakageState
-from dse.netlist.liberty_syntax import parse
+from dse.netlist.liberty_files import read_liberty_files
+from dse.netlist.liberty_syntax import LibertyError, Source, parse
 from dse.netlist.summary import LibertyFile, LibraryJob, Register, Summary
 from dse.records import JOB, read_record, write_record
 
@@ -30,6 +34,7 @@ BUFFER = """
   cell (BUF) { area : 3; pin (A) { direction : input; } pin (Y) { direction : output; function : "A"; } }
 """
 OTHERS = """
+  cell (INV) { area : 2; pin (A) { direction : input; } pin (Y) { direction : output; function : "!A"; } }
   cell (NAND) {
     area : 4;
     cell_leakage_power : 5;
@@ -110,9 +115,68 @@ def test_the_cells_that_a_flow_needs_are_found(tmp_path):
         (gzip.compress(TINY.encode())[:100], "mine0.lib: Compressed file ended"),
         (TINY.replace('"1ps"', '"1 furlong"'), "mine0.lib: cannot read time_unit '1 furlong'"),
         (TINY.replace(BUFFER, ""), "mine0.lib: the library has no usable buffer with an area"),
+        (TINY.replace('"!A"', '"A"'), "mine0.lib: ABC needs one file with usable gates of at least three"),
+        (BUFFER, "mine0.lib: it has no `library` group"),
+        (TINY.replace(BUFFER, "\n include_file (gone.lib);"), "mine0.lib: line 15: cannot find .* 'gone.lib'"),
     ],
-    ids=["cut", "syntax", "verilog", "gzip", "unit", "no-buffer"],
+    ids=["cut", "syntax", "verilog", "gzip", "unit", "no-buffer", "few-gates", "no-library", "include"],
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, content, message):
     with pytest.raises(SystemExit, match=message):
         read(tmp_path, content)
+
+
+TOKENS = re.findall(r'"[^"]*"|[\w.]+|\S', TINY)
+GAPS = [" ", "\\\n", " \\ \r\n  ", ' /* a 5" (wafer); } */ ', " /* 1\n 2 */ ", " // 3; {\n"]
+
+
+def contents(group):
+    attributes = {name: re.sub(r"\s", "", value) for name, value in group.attributes.items()}
+    return group.kind, group.arguments, attributes, [contents(part) for part in group.body if hasattr(part, "body")]
+
+
+@given(st.randoms(use_true_random=True))
+def test_comments_and_continuations_may_stand_between_any_two_words(rng):
+    split_strings = [token.replace(", ", rng.choice([", ", ", \\\n"])) for token in TOKENS]
+    library_group = parse("".join(token + rng.choice(GAPS) for token in split_strings))
+    assert contents(library_group) == contents(parse(TINY))
+    rewritten = "\n".join(library_group.lines())
+    assert contents(parse(rewritten)) == contents(library_group)
+    assert not re.search(r"\\|/[*/]", rewritten)
+
+
+def test_what_looks_like_a_comment_in_a_string_stays():
+    assert parse('library (x) { a : "http://b /* c */"; d ("/*", "*/"); }').attributes == {
+        "a": "http://b /* c */",
+        "d": '"/*", "*/"',
+    }
+
+
+def test_an_included_file_that_is_at_fault_is_named():
+    files = {"bad.lib": "a : 1;\n}", "loop.lib": "include_file (loop.lib);"}
+
+    def include(name):
+        return Source(name, files[name], include)
+
+    for name, message in (("bad.lib", "line 2: not Liberty"), ("loop.lib", "line 1: 'loop.lib' includes itself")):
+        with pytest.raises(LibertyError, match=f"{name}: {message}"):
+            parse(Source("top.lib", f"library (x) {{ include_file ({name}); }}", include))
+
+
+def test_included_files_are_found_and_enter_the_digests(project):
+    top = project.write("top.lib.gz", gzip.compress(b'/* include_file (no.lib); */ include_file ("parts/a.lib");'))
+    project.write("no.lib", "")
+    part = project.write("parts/a.lib", "include_file (b.lib)")
+    project.write("parts/b.lib", "area : 1;")
+    files = read_liberty_files([top, part])
+    assert files.libraries == [top]
+    assert list(files.digests()) == ["top.lib.gz", "top.lib.gz: parts/a.lib", "top.lib.gz: parts/a.lib: b.lib"]
+    project.write("parts/b.lib", "area : 2;")
+    assert read_liberty_files([top]).digests() != files.digests()
+
+
+def test_the_first_file_to_name_a_cell_defines_it_for_every_tool(tmp_path):
+    more = TINY.replace(BUFFER, BUFFER + BUFFER.replace("(BUF)", "(BUF2)"))
+    cells, _ = read(tmp_path, f"library (mine) {{{HEADER}{BUFFER.replace('area : 3', 'area : 9')}}}", more)
+    assert cells["BUF"].area == 9
+    assert ["cell (BUF)" in (tmp_path / f"cells{index}.lib").read_text() for index in (0, 1)] == [False, True]

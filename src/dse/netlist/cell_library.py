@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dse.engine.plan import Blob, Files, Plan, Steps
 from dse.model.row import Row
+from dse.netlist.liberty_files import LibertyFiles
 from dse.netlist.summary import LibertyFile, LibraryJob, Summary
 from dse.records import JOB, encode
 
@@ -24,14 +25,19 @@ class Library:
         return Row(area=area_um2 / nand2_um2, area_unit="GE", area_um2=area_um2)
 
 
-def read_library(liberty: Mapping[Path, bytes | Blob], dont_use: Sequence[str]) -> Steps[Library]:
-    files: Files = {}
-    given = []
-    for index, (path, content) in enumerate(liberty.items()):
-        staged = f"given{index}.gz" if path.suffix.lower() == ".gz" else f"given{index}"
-        files[staged] = content
-        given.append(LibertyFile(staged, path.name))
-    files[JOB] = encode(LibraryJob(given, list(dont_use)))
+def read_library(liberty: LibertyFiles | Mapping[Path, bytes | Blob], dont_use: Sequence[str]) -> Steps[Library]:
+    """A mapping holds the contents of files that include no others."""
+    if not isinstance(liberty, LibertyFiles):
+        liberty = LibertyFiles(list(liberty), liberty)
+    staged = {}
+    for index, path in enumerate(liberty.contents):
+        staged[path] = f"given{index}.gz" if path.suffix.lower() == ".gz" else f"given{index}"
+    files: Files = {staged[path]: content for path, content in liberty.contents.items()}
+    given = [LibertyFile(staged[path], path.name) for path in liberty.libraries]
+    includes = {}
+    for path, found in liberty.includes.items():
+        includes[staged[path]] = {name: staged[included] for name, included in found.items()}
+    files[JOB] = encode(LibraryJob(given, list(dont_use), includes))
     plain = [f"cells{index}.lib" for index in range(len(given))]
     outcome = yield Plan("Liberty", files, (("dse.netlist.library",),), (*plain, "cells.json", "library.json"))
     summary = outcome.record("library.json", Summary)

@@ -1,24 +1,25 @@
 """Read Liberty files once for every run on a target.
 
 Writes `cells.json` (functions and power tables, in SI units), `library.json` (what a flow needs to know) and
-each file as plain text, `cells<N>.lib`.
+each file in a form that Yosys, ABC and OpenSTA all read, `cells<N>.lib`.
 """
 
 import gzip
 import re
 import sys
 import zlib
+from dataclasses import dataclass
 from pathlib import Path
 
 from dse.netlist.cells import EDGES, Cell, CellPin, Cells, FlipFlop, InternalPower, LeakageState, Table
-from dse.netlist.liberty_syntax import Group, split_arguments
+from dse.netlist.liberty_syntax import Group, LibertyError, Source, split_arguments
 from dse.netlist.liberty_syntax import parse as parse_liberty
-from dse.netlist.summarise import summarise
-from dse.netlist.summary import LibraryJob
+from dse.netlist.summarise import can_start_abc, summarise
+from dse.netlist.summary import LibertyFile, LibraryJob
 from dse.records import JOB, read_record, write_record
 
 # OpenSTA 2.0 applies a library's default wire-load model and OpenSTA 3 does not. Without one, they agree.
-_WIRE_LOAD = re.compile(r'\bdefault_wire_load(_selection)?\s*:\s*("[^"]*"|\w+)\s*;?')
+_WIRE_LOAD = ("default_wire_load", "default_wire_load_selection")
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
 
 
@@ -151,30 +152,70 @@ def _flip_flop(cell: Group) -> FlipFlop | None:
     )
 
 
-def _read_text(path: str) -> str:
-    opener = gzip.open if path.endswith(".gz") else open
-    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-        return file.read()
+def _source(file: LibertyFile, job: LibraryJob) -> Source:
+    def include(name: str) -> Source | None:
+        staged = job.includes.get(file.staged, {}).get(name)
+        return _source(LibertyFile(staged, name), job) if staged else None
+
+    opener = gzip.open if file.staged.endswith(".gz") else open
+    try:
+        with opener(file.staged, "rt", encoding="utf-8-sig", errors="replace") as opened:
+            return Source(file.shown, opened.read(), include)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise LibertyError(f"{file.shown}: {error}") from error
+
+
+@dataclass(frozen=True)
+class _ReadFile:
+    library: Group
+    cells: Cells
+    time_unit_s: float
+
+
+def _read(file: LibertyFile, job: LibraryJob, earlier_cells: Cells) -> _ReadFile:
+    """The file without its wire-load default, and without the cells that an earlier file has."""
+    library = parse_liberty(_source(file, job))
+    kept = []
+    for part in library.body:
+        shadowed = isinstance(part, Group) and part.kind == "cell" and part.name in earlier_cells
+        if not shadowed and part.name not in _WIRE_LOAD:
+            kept.append(part)
+    library.body = kept
+    try:
+        reader = CellReader(library)
+        return _ReadFile(library, reader.cells(), reader.seconds)
+    except ValueError as error:
+        raise LibertyError(f"{file.shown}: {error}") from error
+
+
+def _in_order_for_abc(files: list[_ReadFile], dont_use: list[str]) -> list[_ReadFile]:
+    """The files in their order, but with the first that ABC can start from ahead of the others."""
+    for position, file in enumerate(files):
+        if can_start_abc(file.cells, dont_use):
+            return [file, *files[:position], *files[position + 1 :]]
+    return files
 
 
 def main() -> None:
     job = read_record(JOB, LibraryJob)
     cells: Cells = {}
-    time_units = []
-    for index, file in enumerate(job.files):
-        try:
-            text = _read_text(file.staged)
-            reader = CellReader(parse_liberty(text))
-            cells = reader.cells() | cells
-        except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            sys.exit(f"ERROR: {file.shown}: {error}")
-        time_units.append(reader.seconds)
-        Path(f"cells{index}.lib").write_text(_WIRE_LOAD.sub("", text), "utf-8")
+    files = []
     try:
+        for given in job.files:
+            files.append(_read(given, job, cells))
+            cells = files[-1].cells | cells
+    except LibertyError as error:
+        sys.exit(f"ERROR: {error}")
+    try:
+        files = _in_order_for_abc(files, job.dont_use)
         # OpenSTA takes its units from the first library that it reads.
-        summary = summarise(cells, job.dont_use, time_unit_ns=time_units[0] * 1e9)
+        summary = summarise(cells, job.dont_use, time_unit_ns=files[0].time_unit_s * 1e9)
+        if not can_start_abc(files[0].cells, job.dont_use):
+            raise ValueError("ABC needs one file with usable gates of at least three different functions")
     except ValueError as error:
         sys.exit(f"ERROR: {', '.join(file.shown for file in job.files)}: {error}")
+    for index, file in enumerate(files):
+        Path(f"cells{index}.lib").write_text("\n".join(file.library.lines()) + "\n", "utf-8")
     write_record("library.json", summary)
     write_record("cells.json", cells)
 

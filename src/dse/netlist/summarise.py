@@ -16,7 +16,7 @@ def summarise(cells: Cells, dont_use: list[str], time_unit_ns: float) -> Summary
     """Raises ValueError where the library lacks a cell that every flow needs."""
     with_area = [name for name, cell in cells.items() if cell.area]
     by_area = sorted(with_area, key=lambda name: (cells[name].area, name))
-    banned = [name for name, cell in cells.items() if cell.dont_use or _matches(name, dont_use)]
+    banned = [name for name, cell in cells.items() if _is_banned(name, cell, dont_use)]
     usable = [name for name in by_area if name not in banned]
 
     nand2 = [name for name in by_area if _computes(cells[name], _NAND2)]
@@ -41,8 +41,21 @@ def summarise(cells: Cells, dont_use: list[str], time_unit_ns: float) -> Summary
     )
 
 
-def _matches(name: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+def can_start_abc(cells: Cells, dont_use: list[str]) -> bool:
+    """Whether ABC takes these cells as its first library. It drops one with under three functions, and then crashes."""
+    functions = set()
+    for name, cell in cells.items():
+        outputs = [cell.pins[pin] for pin in cell.pins_named("output")]
+        if cell.ff or len(outputs) != 1 or outputs[0].three_state or _is_banned(name, cell, dont_use):
+            continue
+        function = parse(outputs[0].function or "unknown")
+        if set(function.inputs) <= cell.pins.keys():
+            functions.add(function.table.tobytes())
+    return len(functions) >= 3
+
+
+def _is_banned(name: str, cell: Cell, dont_use: list[str]) -> bool:
+    return cell.dont_use or any(fnmatchcase(name, pattern) for pattern in dont_use)
 
 
 def _computes(cell: Cell, expression: str) -> bool:

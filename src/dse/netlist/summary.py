@@ -1,6 +1,6 @@
 """What a flow says of a cell library, and what it needs to know of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -15,6 +15,8 @@ class LibertyFile(NamedTuple):
 class LibraryJob:
     files: list[LibertyFile]
     dont_use: list[str]
+    includes: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each staged file, the staged file that each of its `include_file` statements names."""
 
 
 @dataclass(frozen=True)
