@@ -1,0 +1,1 @@
+"""The search for a Pareto front among the designs of a space."""

@@ -1,0 +1,150 @@
+"""Regression of one cost by a Gaussian process: scikit-learn's, with a kernel and priors that suit hardware."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import Kernel
+
+from dse.search.space.base import Floats
+
+_ROOT_5 = math.sqrt(5)
+_TUNING_STEPS = 15
+_JITTER = 1e-6
+
+
+@dataclass(frozen=True)
+class _Prior:
+    """A log-normal distribution."""
+
+    median: float
+    spread: float = 1
+
+
+_LENGTH_SCALE = _Prior(1.5)
+_SMOOTH, _ROUGH, _LINEAR, _NOISE = _Prior(1), _Prior(0.3), _Prior(0.1), _Prior(0.001, 1.5)
+"""Of the variance of each part of the kernel, where the cost's own is 1."""
+
+
+class _Kernel(Kernel):  # type: ignore[misc]
+    """The sum of four parts.
+
+    - Smooth: Matérn 5/2 with a length scale for each axis, which learns the parameters that matter.
+    - Rough: nearly a sum over the axes, so that what one value of a parameter does is carried to far designs.
+    - Linear: a power law, since both the parameters and the cost are logarithms.
+    - Noise: the luck of the tools, which says nothing of other designs.
+    """
+
+    def __init__(self, axis_of_column: NDArray[np.int64], logarithms: Floats) -> None:
+        self.axis_of_column = axis_of_column
+        self.logarithms = logarithms
+        """Of the length scales, and then of the variances of the four parts."""
+        self._gaps: Floats | None = None
+
+    @property
+    def theta(self) -> Floats:
+        return self.logarithms
+
+    @theta.setter
+    def theta(self, logarithms: Floats) -> None:
+        self.logarithms = logarithms
+
+    @property
+    def bounds(self) -> Floats:
+        centres, spreads = _priors(len(self.logarithms) - 4)
+        return np.column_stack([centres - 4 * spreads, centres + 4 * spreads])
+
+    def is_stationary(self) -> bool:
+        return False
+
+    def diag(self, left: Floats) -> Floats:
+        """The prior variance without the noise."""
+        smooth, rough, linear, _ = np.exp(self.logarithms[-4:])
+        variance: Floats = 1 + smooth + rough + linear * ((left - 0.5) ** 2).sum(axis=1)
+        return variance
+
+    def __call__(
+        self, left: Floats, right: Floats | None = None, eval_gradient: bool = False
+    ) -> Floats | tuple[Floats, Floats]:
+        scales = np.exp(self.logarithms[:-4])
+        smooth, rough, linear, noise = np.exp(self.logarithms[-4:])
+        other = left if right is None else right
+        column_scales = scales[self.axis_of_column]
+
+        distance = _ROOT_5 * cdist(left / column_scales, other / column_scales)
+        decay = smooth * np.exp(-distance)
+        parts = [
+            decay * (1 + distance + distance**2 / 3),
+            rough * np.exp(-2 / len(scales) * cdist(left, other, "cityblock")),
+            linear * (left - 0.5) @ (other - 0.5).T,
+        ]
+        if right is None:
+            parts.append(noise * np.eye(len(left)))
+        covariance: Floats = 1 + sum(parts[1:], parts[0])
+        if not eval_gradient:
+            return covariance
+
+        by_scale = self._squared_gaps(left) * (5 / 3 * decay * (1 + distance)) / scales[:, None, None] ** 2
+        return covariance, np.moveaxis(np.concatenate([by_scale, parts]), 0, -1)
+
+    def _squared_gaps(self, points: Floats) -> Floats:
+        """Between each two points, on each axis. A kernel is tuned on one set of points, so they are kept."""
+        if self._gaps is None:
+            by_axis = [points[:, self.axis_of_column == axis] for axis in np.unique(self.axis_of_column)]
+            self._gaps = np.array([cdist(columns, columns, "sqeuclidean") for columns in by_axis])
+        return self._gaps
+
+
+def _priors(axes: int) -> tuple[Floats, Floats]:
+    """The means and the standard deviations of the kernel's logarithms."""
+    priors = [*[_LENGTH_SCALE] * axes, _SMOOTH, _ROUGH, _LINEAR, _NOISE]
+    return np.log([prior.median for prior in priors]), np.array([prior.spread for prior in priors], dtype=float)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A normal distribution for each of some points."""
+
+    mean: Floats
+    deviation: Floats
+
+
+class Process:
+    """A kernel that has been tuned to some values. Tuning takes far longer than a forecast."""
+
+    def __init__(self, axis_of_column: NDArray[np.int64], points: Floats, values: Floats) -> None:
+        self._centre = float(values.mean())
+        self._scale = max(float(values.std()), 1e-3)
+        centres, spreads = _priors(int(axis_of_column.max()) + 1)
+
+        def most_probable(
+            misfit: Callable[[Floats], tuple[float, Floats]], start: Floats, bounds: Floats
+        ) -> tuple[Floats, float]:
+            def with_prior(logarithms: Floats) -> tuple[float, Floats]:
+                value, gradient = misfit(logarithms)
+                surprise = (logarithms - centres) / spreads
+                return value + float(surprise @ surprise) / 2, gradient + surprise / spreads
+
+            options = {"maxiter": _TUNING_STEPS, "ftol": 1e-4}
+            found = minimize(with_prior, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+            return found.x, found.fun
+
+        regressor = GaussianProcessRegressor(_Kernel(axis_of_column, centres), alpha=_JITTER, optimizer=most_probable)
+        regressor.fit(points, (values - self._centre) / self._scale)
+        self._kernel = _Kernel(axis_of_column, regressor.kernel_.theta)
+
+    def given(self, points: Floats, values: Floats, doubts: Floats) -> Callable[[Floats], Forecast]:
+        """The function that forecasts other points from these values, each with its standard deviation."""
+        regressor = GaussianProcessRegressor(self._kernel, alpha=_JITTER + (doubts / self._scale) ** 2, optimizer=None)
+        regressor.fit(points, (values - self._centre) / self._scale)
+
+        def forecast(others: Floats) -> Forecast:
+            mean, deviation = regressor.predict(others, return_std=True)
+            return Forecast(self._centre + self._scale * mean, self._scale * np.maximum(deviation, _JITTER))
+
+        return forecast
