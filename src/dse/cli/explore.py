@@ -1,0 +1,132 @@
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from dse.analysis.limits import parse_limit
+from dse.analysis.metrics import front_metrics, heading
+from dse.analysis.table import load_table
+from dse.cli import options
+from dse.cli.explore_progress import ExplorationProgress
+from dse.cli.rows import MAX_ROWS, print_grid, print_json, print_notes
+from dse.config.space import load_space
+from dse.errors import InputError
+from dse.model.status import MEASURED
+from dse.model.study import Study
+from dse.results.record import with_every_column
+from dse.study.explore.config import explore_config
+from dse.study.explore.progress import Progress
+from dse.study.explore.request import Request, parse_budget
+from dse.study.explore.table import explore_table, selected
+from dse.study.session import Measurements, Resources
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+
+
+@click.command("explore")
+@click.argument("source", metavar="[CONFIG|TABLE]", type=click.Path(path_type=Path), default="dse.yaml")
+@click.option("--pareto", required=True, metavar="A,B[,C]", help="The two or three metrics of the front.")
+@click.option("--budget", "budgets", multiple=True, metavar="40|10%|2h", help="Designs, a share or a time. Repeatable.")
+@click.option("--tool-time", metavar="TIME", help="Stop after this much tool time, cached runs included.")
+@click.option("--limit", "limits", multiple=True, metavar="LIMIT", help="Such as 'area < 20 kGE'. Repeatable.")
+@click.option("--seed", type=click.IntRange(0), default=1, show_default=True, help="Of the search, not of the tools.")
+@click.option("--workload", metavar="NAME", help="The workload that the front is for, where there are several.")
+@click.option("--design", "designs", multiple=True, help="Only these architectures (repeatable, globs).")
+@click.option("--target", "targets", multiple=True, help="The target, where there are several.")
+@options.out
+@options.jobs
+@options.scheduler
+@options.as_json
+def command(
+    source: Path,
+    pareto: str,
+    budgets: tuple[str, ...],
+    tool_time: str | None,
+    limits: tuple[str, ...],
+    seed: int,
+    workload: str | None,
+    designs: tuple[str, ...],
+    targets: tuple[str, ...],
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Find the Pareto front of CONFIG's designs (default: dse.yaml) by measuring only some of them.
+
+    Given a measured TABLE, which is a CSV or a results folder, take the figures from it and start no tool.
+    """
+    objectives = tuple(front_metrics(pareto))
+    request = Request(objectives, parse_budget(budgets, tool_time), tuple(map(parse_limit, limits)), seed, workload)
+    spent = None
+    observer = ExplorationProgress(objectives)
+    if source.is_dir() or source.suffix.lower() in _TABLE_SUFFIXES or source.name == "results.json":
+        if tool_time:
+            raise InputError("A table takes no tool time. Give a --budget in place of --tool-time.")
+        table = load_table(source)
+        for note in table.notes:
+            observer.notice(note)
+        table = replace(table, rows=selected(table.rows, designs, targets))
+        out = options.out_folder(out, Study(f"{table.name}-explored", (), ()))
+        progress = explore_table(table, request, out, jobs or 1, observer)
+    else:
+        study, makers = load_space(source, designs, targets)
+        out = options.out_folder(out, study)
+        resources = Resources(jobs, cluster=options.cluster(source, scheduler))
+        progress, spent = explore_config(study, makers, request, out, resources, observer)
+
+    if as_json:
+        _print_json(progress, spent, out)
+    else:
+        _print_front(progress, objectives)
+        print_notes(progress.rows)
+        click.echo(f"\n{_summary(progress, spent)}")
+
+    from dse.report import write_report  # slow to import, and a run that is refused never gets here
+
+    click.echo(f"Wrote {out / 'results.csv'} and {write_report(out)}", err=as_json)
+    is_complete = all(row.status in (None, *MEASURED) for row in progress.rows)
+    click.get_current_context().exit(0 if is_complete else 1)
+
+
+def _print_json(progress: Progress, spent: Measurements | None, out: Path) -> None:
+    summary = {
+        "out": str(out),
+        "space": progress.space,
+        "designs": progress.designs,
+        "passed_over": progress.passed_over,
+        "cut_short": progress.cut_short,
+        "trials": len(spent.trials) if spent else 0,
+        "tool_runs": spent.tool_runs if spent else 0,
+        "tool_seconds": round(spent.tool_seconds, 2) if spent else 0,
+        "front": [{"design": row.design, "constraint": row.constraint} for row in progress.front],
+        "rows": [with_every_column(row) for row in progress.rows],
+    }
+    print_json(summary)
+
+
+def _print_front(progress: Progress, objectives: Sequence[str]) -> None:
+    front = progress.front
+    if not front:
+        click.echo("\nThere is no front: every design that was tried failed or broke a limit.")
+        return
+    columns = ["explored", "design"]
+    if len({row.constraint for row in progress.rows}) > 1:
+        columns.append("constraint")
+    header = [*columns, *(heading(metric, front[0].area_unit) for metric in objectives)]
+    click.echo("\nThe front")
+    print_grid(header, [[row.cell(column) for column in (*columns, *objectives)] for row in front[:MAX_ROWS]])
+    if len(front) > MAX_ROWS:
+        click.echo(f"and {len(front) - MAX_ROWS:,} more rows")
+
+
+def _summary(progress: Progress, spent: Measurements | None) -> str:
+    parts = [f"{progress.designs:,} of {progress.space:,} designs measured"]
+    if progress.passed_over:
+        parts.append(f"{progress.passed_over:,} more screened and passed over")
+    if progress.cut_short:
+        parts.append(f"{progress.cut_short:,} searches cut short")
+    if spent:
+        parts += [f"{len(spent.trials):,} trials", f"{spent.tool_runs:,} new tool runs", f"{spent.wall_seconds:.0f} s"]
+    return ", ".join(parts)

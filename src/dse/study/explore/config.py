@@ -1,0 +1,137 @@
+"""Exploring a config's space with the tools."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from dse.analysis.derive import complete
+from dse.analysis.metrics import noun
+from dse.config.architectures import DesignMaker
+from dse.engine.event_loop import run_to_end
+from dse.errors import DseError, InputError
+from dse.model.row import Row
+from dse.model.study import Study
+from dse.results import store
+from dse.results.portable import without_local_paths
+from dse.results.record import read_record
+from dse.study.availability import full_toolbox
+from dse.study.explore.grid import Grid
+from dse.study.explore.judge import Judge
+from dse.study.explore.loop import Exploration
+from dse.study.explore.progress import ExplorationObserver, Progress
+from dse.study.explore.request import Request, check_one_target
+from dse.study.explore.tools import Setting, ToolSource
+from dse.study.goals import goals_of
+from dse.study.observer import Observer
+from dse.study.session import Measurements, Resources, open_engine
+from dse.study.shelf import ShelvedDesign, open_shelf
+from dse.study.targets import LocalTarget, look_for_targets, say_missing
+
+_RENDERED_AHEAD = 64
+_OF_CYCLES = ("latency_ns", "throughput_gbps", "throughput_per_area", "energy_pj_per_bit", "volume", "area_latency")
+
+
+def explore_config(
+    study: Study,
+    makers: Sequence[DesignMaker],
+    request: Request,
+    out: Path | None,
+    resources: Resources | None = None,
+    observer: ExplorationObserver | None = None,
+) -> tuple[Progress, Measurements]:
+    """Explore the makers' designs on the study's one target. `out` is brought up to date after each batch."""
+    resources = resources or Resources()
+    observer = observer or ExplorationObserver()
+    if out:
+        _check_out(out)
+    _check_workloads(makers, request)
+    on = _the_target(study, observer)
+    grid = Grid(makers, [report.constraint for goal in goals_of(on.flow) for report in goal.reports])
+    reference = grid.find(study.reference) if study.reference else None
+    if study.reference and reference is None:
+        observer.notice(f"The reference {study.reference} is left out, as it is not among the designs that are listed.")
+    study = replace(study, targets=(on.target,), reference=None if reference is None else study.reference)
+
+    with open_shelf() as shelf:
+        rendered = [shelf.put(variant.render()) for variant in grid.covering(_RENDERED_AHEAD)]
+        _check_names(makers, len(rendered) == grid.size, observer)
+        _check_cycles(rendered, request)
+        with open_engine(study.timeout_s, resources, observer) as engine:
+
+            def store_rows(rows: list[Row]) -> None:
+                if out and rows:
+                    _store(out, study, request, source, rows, engine.cache.root)
+
+            say_missing((tool for design in rendered for tool in design.tools), [on], engine.toolbox, observer)
+            judge = Judge(request)
+            setting = Setting(on, engine, shelf, resources.jobs or engine.slots, request.workload, reference)
+            source = ToolSource(grid, setting, judge, observer, store_rows)
+            exploration = Exploration(source, request, judge, observer)
+            observer.started(exploration.progress, grid.is_size_exact)
+            started = time.monotonic()
+            run_to_end(exploration.run())
+            store_rows(exploration.progress.rows)
+
+    seconds = time.monotonic() - started
+    spent = Measurements(source.tasks, engine.slots, seconds, len(engine.started), sum(engine.started.values()))
+    return exploration.progress, spent
+
+
+def _check_out(out: Path) -> None:
+    store.check_writable(out)
+    stored = read_record(out)
+    if stored.rows and not stored.exploration:
+        raise InputError(f"{out} holds a sweep, whose table would be lost. Give another --out.")
+
+
+def _check_workloads(makers: Sequence[DesignMaker], request: Request) -> None:
+    architectures = [maker.declared.keys for maker in makers]
+    for keys in architectures:
+        request.check_workloads(keys.name, keys.workloads)
+    if request.workload and not any(request.workload in keys.workloads for keys in architectures):
+        raise InputError(f"No architecture has a workload '{request.workload}'.")
+
+
+def _the_target(study: Study, observer: Observer) -> LocalTarget:
+    targets = look_for_targets(study.targets, full_toolbox(), observer)
+    check_one_target([each.target.name for each in targets])
+    if targets[0].unavailable:
+        raise DseError("no target can run")
+    return targets[0]
+
+
+def _check_names(makers: Sequence[DesignMaker], rendered_all: bool, observer: Observer) -> None:
+    """A name that no rendered design uses is an error only if there are no other designs that might."""
+    for maker in makers:
+        try:
+            maker.check_names()
+        except InputError as error:
+            if rendered_all:
+                raise
+            observer.notice(f"Judging by a sample of the designs: {error}")
+
+
+def _check_cycles(designs: Sequence[ShelvedDesign], request: Request) -> None:
+    """Refuse a metric that needs cycles or bits, where a design neither states them nor is simulated."""
+    anything = Row(area=1, period_ns=1, power_mw=1)
+    for design in designs:
+        stated = complete(anything | Row(bits=design.bits, cycles=design.cycles))
+        for metric in request.metrics:
+            if metric in _OF_CYCLES and not design.has_stimulus and stated.number(metric) is None:
+                raise InputError(
+                    f"{design.architecture} has no {noun(metric)}: give it `bits` and `cycles`, or explore fmax."
+                )
+
+
+def _store(out: Path, study: Study, request: Request, source: ToolSource, rows: list[Row], cache_root: Path) -> None:
+    places = {row.design: row.explored for row in rows}
+
+    def renumbered(table: Sequence[Row]) -> list[Row]:
+        """A stored row that outlives a fault of the tools may have had another place."""
+        return [replace(row, explored=places[row.design]) for row in table]
+
+    designs = [task.design for task in source.tasks]
+    trials = [without_local_paths(trial, cache_root) for task in source.tasks for trial in task.trials]
+    record = request.record(source.size)
+    store.update(out, study, designs, rows, trials, whole=True, exploration=record, in_order=renumbered)

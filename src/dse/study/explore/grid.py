@@ -1,0 +1,175 @@
+"""A config's designs as a space of points. Only a sample is ever listed, and a design is made when it is asked for."""
+
+import itertools
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from dse.config.architectures import DesignMaker
+from dse.config.declared import Axis as DeclaredAxis
+from dse.model.design import Value, Variant
+from dse.search.space.base import Point, Space
+from dse.study.explore.layout import ABSENT, ARCHITECTURE, CONSTRAINT, Labels, Layout, label
+
+_LISTED_WHOLE = 20_000
+"""An architecture with more combinations is sampled."""
+_SAMPLED = 10_000
+_MOST_DRAWS = 200_000
+
+Values = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class _Group:
+    """One name, or names that are tied."""
+
+    names: tuple[str, ...]
+    """Those that it takes to tell the entries apart."""
+    entries: dict[tuple[str, ...], Values]
+    """By the labels of these names."""
+
+    @staticmethod
+    def of(axis: DeclaredAxis) -> "_Group":
+        names = tuple(axis[0])
+        if len({label(entry[names[0]]) for entry in axis}) == len(axis):
+            names = names[:1]
+        return _Group(names, {tuple(label(entry[name]) for name in names): entry for entry in axis})
+
+
+class _Architecture:
+    def __init__(self, maker: DesignMaker) -> None:
+        self.maker = maker
+        self.name = maker.declared.keys.name
+        self.groups = [_Group.of(axis) for axis in maker.declared.axes()]
+        self.names = [name for group in self.groups for name in group.names]
+        self.is_sampled = maker.declared.combinations() > _LISTED_WHOLE
+        self.sample, self.size = self._sampled() if self.is_sampled else self._listed()
+
+    def _listed(self) -> tuple[list[Values], int]:
+        every = [point.values for point in self.maker.declared.points()]
+        return every, len(every)
+
+    def _sampled(self) -> tuple[list[Values], int]:
+        """Designs at random, and the size that follows from the share of them that is excluded."""
+        declared = self.maker.declared
+        sample = []
+        draws = 0
+        for entries in itertools.islice(self._draws(), _MOST_DRAWS):
+            draws += 1
+            values = {name: value for entry in entries for name, value in entry.items()}
+            if not declared.is_excluded(values):
+                sample.append(values)
+            if len(sample) == _SAMPLED:
+                break
+        if not sample:
+            raise declared.error(("exclude",), f"all of {draws:,} combinations that were tried are excluded")
+        return sample, declared.combinations() * len(sample) // draws
+
+    def _draws(self) -> Iterator[list[Values]]:
+        """An entry of each axis, never the same twice: first the first of each, and then at random."""
+        axes = self.maker.declared.axes()
+        combinations = self.maker.declared.combinations()
+        dice = random.Random(0)
+        drawn: set[int] = set()
+        number = 0
+        while len(drawn) < combinations:
+            if number not in drawn:
+                drawn.add(number)
+                entries = []
+                for axis in axes:
+                    number, index = divmod(number, len(axis))
+                    entries.append(axis[index])
+                yield entries
+            number = dice.randrange(combinations)
+
+    def labels(self, values: Values) -> dict[str, str]:
+        return {ARCHITECTURE: self.name} | {name: label(values[name]) for name in self.names}
+
+    def values(self, labels: Labels) -> Values | None:
+        """None where the architecture has no such design."""
+        values: Values = {}
+        for group in self.groups:
+            if len(group.entries) == 1 and group.names[0] not in labels:
+                entry = next(iter(group.entries.values()))
+            elif (key := tuple(labels[name] for name in group.names)) in group.entries:
+                entry = group.entries[key]
+            else:
+                return None
+            values |= entry
+        return None if self.maker.declared.is_excluded(values) else values
+
+
+class Grid:
+    """A point is one row: a design under one of the constraints."""
+
+    def __init__(self, makers: Sequence[DesignMaker], constraints: Sequence[str]) -> None:
+        self._architectures = {each.name: each for each in map(_Architecture, makers)}
+        self._constraints = constraints
+        architectures = self._architectures.values()
+        taken = {ARCHITECTURE: set(self._architectures), CONSTRAINT: set(constraints)}
+        self._layout = Layout(taken | _swept_labels(architectures))
+        self.size = sum(each.size for each in architectures)
+        """In designs."""
+        self.is_size_exact = not any(each.is_sampled and each.maker.declared.keys.exclude for each in architectures)
+
+        listed = (each.labels(values) for each in architectures for values in each.sample)
+        sample = [point for labels in listed for point in self._rows(labels).values()]
+        self.space = Space(self._layout.axes, sample, self._contains)
+
+    def _rows(self, labels: dict[str, str]) -> dict[str, Point]:
+        return {each: self._layout.point(labels | {CONSTRAINT: each}) for each in self._constraints}
+
+    def rows_of(self, point: Point) -> dict[str, Point]:
+        """The points of the same design, by constraint."""
+        return self._rows(self._layout.labels(point))
+
+    def _contains(self, point: Point) -> bool:
+        labels = self._layout.labels(point)
+        architecture = self._architectures[labels[ARCHITECTURE]]
+        values = architecture.values(labels)
+        return values is not None and point in self._rows(architecture.labels(values)).values()
+
+    def variant(self, point: Point) -> Variant:
+        labels = self._layout.labels(point)
+        architecture = self._architectures[labels[ARCHITECTURE]]
+        values = architecture.values(labels)
+        assert values is not None
+        return architecture.maker.variant(values)
+
+    def find(self, design: str) -> Point | None:
+        """A point of the design with this name, if it is in the sample."""
+        for each in self._architectures.values():
+            for values in each.sample if design.startswith(each.name) else ():
+                if each.maker.declared.point(values).name == design:
+                    return self._rows(each.labels(values))[self._constraints[0]]
+        return None
+
+    def covering(self, most: int) -> list[Variant]:
+        """Every design, if there are no more than `most`. Else, of each architecture, some that have every value."""
+        variants: list[Variant] = []
+        for each in self._architectures.values():
+            covered: set[tuple[str, str]] = set()
+            chosen = []
+            for values in each.sample:
+                labels = each.labels(values).items()
+                if self.size <= most or not covered.issuperset(labels):
+                    covered.update(labels)
+                    chosen.append(values)
+            variants += map(each.maker.variant, chosen[:most])
+        return variants
+
+
+def _swept_labels(architectures: Iterable[_Architecture]) -> dict[str, set[str]]:
+    """The labels of each name that some architecture sweeps."""
+    architectures = list(architectures)
+    swept = {name for each in architectures for group in each.groups if len(group.entries) > 1 for name in group.names}
+    labels: dict[str, set[str]] = defaultdict(set)
+    for each in architectures:
+        for name in swept.difference(each.names):
+            labels[name].add(ABSENT)
+        for group in each.groups:
+            for place, name in enumerate(group.names):
+                if name in swept:
+                    labels[name].update(key[place] for key in group.entries)
+    return labels

@@ -1,0 +1,134 @@
+"""The rounds of an exploration: choose a batch, screen it, measure it, and learn from it."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import moocore
+
+from dse.analysis.derive import complete
+from dse.analysis.table_row import TableRow
+from dse.search.space.base import Costs, Finding, Point
+from dse.search.space.explorer import Explorer
+from dse.search.space.screening import FEWEST_TO_CALIBRATE, calibrated
+from dse.study.explore.judge import Judge
+from dse.study.explore.progress import ExplorationObserver, Progress, new_share
+from dse.study.explore.request import Request
+from dse.study.explore.source import Candidate, Measured, Source
+
+_FIRST_WIDTH = 8
+"""A batch is no wider than this, or than half of what is measured, so that most choices can learn from others."""
+
+
+class Exploration:
+    """No choice depends on the budget, so a larger one repeats a smaller one from the cache, and goes on."""
+
+    def __init__(self, source: Source, request: Request, judge: Judge, observer: ExplorationObserver) -> None:
+        self.progress = Progress(source.size, request.budget.designs_of(source.size))
+        self._source = source
+        self._request = request
+        self._judge = judge
+        self._observer = observer
+        self._explorer = Explorer(source.space, request.seed)
+        self._findings: dict[Point, Finding] = {}
+        self._rows: dict[Point, TableRow] = {}
+        self._front: dict[Point, Costs] = {}
+        """The costs of the objectives."""
+        self._rough: dict[Point, Costs] = {}
+        self._screened: set[Candidate] = set()
+
+    async def run(self) -> None:
+        """Fill in `progress`. A limit on time lets the batch under way finish."""
+        progress, budget = self.progress, self._request.budget
+        deadline = time.monotonic() + budget.wall_seconds
+        while batch := await self._next_batch():
+            batch = batch[: progress.budget - progress.designs]
+            await self._screen(batch)
+            front = list(self._front.values())
+            for design, measured in zip(batch, await self._source.measure(batch, front), strict=True):
+                self._learn(design, measured)
+            progress.passed_over = len(self._screened) - progress.designs
+            progress.tool_seconds = self._source.tool_seconds
+            self._source.store(progress.rows)
+
+            is_out_of_time = time.monotonic() >= deadline or progress.tool_seconds >= budget.tool_seconds
+            if progress.designs == progress.budget or is_out_of_time:
+                return
+            await asyncio.sleep(0)  # where an interrupt takes effect, if no tool has to be waited for
+
+    async def _next_batch(self) -> list[Candidate]:
+        """Screen the best designs and choose again, until the best are all screened or the allowance is spent.
+
+        Designs that fail their screening come first, as each is owed a row.
+        """
+        if self._source.reference and not self.progress.designs:
+            return [self._source.reference]
+        failed: list[Candidate] = []
+        batch = self._choose()
+        for _ in range(self._source.screenings if self.progress.designs >= FEWEST_TO_CALIBRATE else 0):
+            if self._screened.issuperset(batch):
+                break
+            failed += await self._screen(batch)
+            batch = self._choose()
+        return [*failed, *batch]
+
+    def _choose(self) -> list[Candidate]:
+        findings = list(self._findings.values())
+        findings += calibrated(self._explorer.coordinates, findings, self._rough)
+        width = min(self._source.jobs, max(_FIRST_WIDTH, self.progress.designs // 2))
+        batch: list[Candidate] = []
+        while len(batch) < width:
+            pending = [point for design in batch for point in design]
+            chosen = self._explorer.choose(self._judge.aim, findings, pending)
+            if chosen is None:
+                break
+            batch.append(self._source.candidate(chosen))
+        return batch
+
+    async def _screen(self, designs: Sequence[Candidate]) -> list[Candidate]:
+        """Screen those that have not been, and return the ones that fail."""
+        new = [design for design in designs if design not in self._screened]
+        self._screened.update(new)
+        failed = []
+        for design, costs in zip(new, await self._source.screen(new), strict=True):
+            if costs is None:
+                failed.append(design)
+                self._findings |= {point: Finding(point, None) for point in design}
+            elif self._source.screenings:
+                self._rough |= dict.fromkeys(design, costs)
+        return failed
+
+    def _learn(self, design: Candidate, measured: Measured) -> None:
+        progress = self.progress
+        progress.designs += 1
+        progress.rows += [replace(row, explored=progress.designs) for row in measured.rows]
+        progress.cut_short += len(measured.cut_short)
+        for point, row in measured.judged.items():
+            self._rows[point] = complete(replace(row, explored=progress.designs))
+            finding = self._judge.finding(point, self._rows[point])
+            if design == self._source.reference:
+                finding = replace(finding, competes=False)
+            self._findings[point] = finding
+
+        growth = self._update_front(design)
+        for point, expected in measured.cut_short.items():
+            if self._findings[point].costs is not None and point not in self._front:
+                self._findings[point] = Finding(point, expected)
+        self._observer.explored(progress, [self._rows[point] for point in design], growth)
+
+    def _update_front(self, design: Candidate) -> float | None:
+        """Returns the share of the hypervolume that the design adds, or None if it does not join the front."""
+        count = len(self._request.objectives)
+        costs = {point: finding.costs[:count] for point, finding in self._findings.items() if finding.costs}
+        before = self._front
+        rivals = before | {point: costs[point] for point in design if self._findings[point].competes}
+        if len(rivals) == len(before):
+            return None
+        kept = moocore.is_nondominated(list(rivals.values()), keep_weakly=True)
+        points = sorted((point for point, keep in zip(rivals, kept, strict=True) if keep), key=rivals.__getitem__)
+        self._front = {point: rivals[point] for point in points}
+        self.progress.front = [self._rows[point] for point in points]
+        if self._front.keys().isdisjoint(design):
+            return None
+        return new_share(list(before.values()), list(self._front.values()), [*costs.values(), *rivals.values()])

@@ -1,0 +1,48 @@
+"""How far an exploration has come: its rows, its front, and how that grew."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import moocore
+import numpy as np
+
+from dse.analysis.table_row import TableRow
+from dse.model.row import Row
+from dse.search.space.base import Costs
+from dse.study.observer import Observer
+
+_MARGIN = 0.1
+"""How far the reference point of the hypervolume lies beyond the worst costs, in their range."""
+
+
+@dataclass
+class Progress:
+    space: int
+    budget: int
+    """Both in designs."""
+    designs: int = 0
+    rows: list[Row] = field(default_factory=list)
+    front: list[TableRow] = field(default_factory=list)
+    """In order of the first objective."""
+    passed_over: int = 0
+    """Designs that were screened, and not measured."""
+    cut_short: int = 0
+    """Clock searches."""
+    tool_seconds: float = 0
+    """Cached runs count with the time that they once took."""
+
+
+class ExplorationObserver(Observer):
+    def started(self, progress: Progress, is_size_exact: bool) -> None: ...
+
+    def explored(self, progress: Progress, rows: Sequence[TableRow], growth: float | None) -> None:
+        """Told of each design's rows, and of the share of the front's hypervolume that is new, if they join it."""
+
+
+def new_share(before: Sequence[Costs], after: Sequence[Costs], seen: Sequence[Costs]) -> float:
+    """The share of the hypervolume of `after` that `before` lacks."""
+    if not before:
+        return 1
+    every = np.array(seen)
+    reference = every.max(axis=0) + _MARGIN * np.ptp(every, axis=0) + 1e-6
+    return 1 - float(moocore.hypervolume(before, ref=reference) / moocore.hypervolume(after, ref=reference))
