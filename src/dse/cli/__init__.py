@@ -14,6 +14,7 @@ COMMANDS = {
     "sweep": "Measure every design x target x constraint of a config.",
     "fmax": "Search for the highest frequency of one design.",
     "scan": "Show slack against requested frequency.",
+    "explore": "Find the Pareto front of a space too large to sweep.",
     "verify": "Simulate the designs of a config, without synthesis.",
     "render": "Write a design's HDL.",
     "init": "Write a first config for your own HDL.",

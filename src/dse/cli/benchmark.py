@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dse.benchmarks import cluster, kills, overhead, searches
+from dse.benchmarks import cluster, kills, overhead, searches, sources
 from dse.cli import benchmark_power, options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json
@@ -89,6 +89,15 @@ def kill_sweeps(count: int, jobs: int | None, as_json: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         tally = kills.kill_at_random(count, Path(scratch), jobs or usable_cores())
     _print({"kills": _measures({name.replace("_", " "): value for name, value in asdict(tally).items()})}, as_json)
+
+
+@command.command("sources")
+@click.option("--count", type=click.IntRange(100, 10_000), default=10_000, show_default=True)
+@options.as_json
+def source_growth(count: int, as_json: bool) -> None:
+    """Time dry runs with that many source files, or templated designs, and with a tenth as many."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _print({"sources": sources.growth(count, Path(scratch))}, as_json)
 
 
 @command.command("search")
