@@ -1,6 +1,7 @@
 """Users' own test benches and models."""
 
 import json
+import shutil
 
 import pytest
 
@@ -95,6 +96,47 @@ def test_a_failure_early_in_a_long_log_is_found(project):
 
 def test_a_test_bench_without_an_end_is_stopped(project):
     assert "has no $finish" in verify(project, "")["note"]
+
+
+def test_a_test_bench_that_hangs_ends_at_a_cycle_limit(project):
+    row = verify(project, "wait (q === 8'bx); $finish;", "timeout_cycles: 5000")
+    assert row["status"] == "verify-failed" and "still runs after 5000 cycles" in row["note"]
+
+
+def test_only_a_check_that_runs_verifies(project):
+    check = 'if (q[0] !== 0) $display("FAIL");'
+    assert verify(project, f"#100 {check} $stop;", status=0)["verified"] == "rtl"
+    for bench in (f"#100 $finish; #100 {check}", '#100 $display("PASS"); $finish;'):
+        row = verify(project, bench, status=0)
+        assert (row["verified"], row["cross_checked"]) == ("no", "icarus")
+        assert "also passes with noise" in row["note"]
+
+
+@pytest.mark.parametrize("ending", ["$finish_and_return(3);", "$fatal;"])
+def test_a_test_bench_that_exits_with_an_error_shows_its_own_message(project, ending):
+    row = verify(project, f'#100 $display("q should be 7"); {ending}')
+    assert row["status"] == "verify-failed" and "q should be 7" in row["note"]
+
+
+def test_a_simulator_that_gets_a_signal_is_an_error_and_is_not_cached(project):
+    project.tool(
+        "vvp",
+        f"""
+        import pathlib, subprocess, time
+        simulator = subprocess.Popen([{shutil.which("vvp")!r}, *sys.argv[1:]])
+        first_run = pathlib.Path({str(project.folder / "signalled")!r})
+        if not first_run.exists():
+            first_run.touch()
+            while not os.path.exists("ports.txt"):
+                time.sleep(0.005)
+            simulator.terminate()
+        sys.exit(simulator.wait())
+        """,
+    )
+    bench = '#4000000 $display("FAIL"); $finish;'
+    row = verify(project, bench)
+    assert row["status"] == "error" and "stopped before the test bench ended" in row["note"]
+    assert verify(project, bench)["status"] == "verify-failed"
 
 
 def test_cycles_are_the_mean_of_those_printed_and_never_zero(project):

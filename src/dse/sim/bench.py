@@ -1,12 +1,14 @@
 """The design as a Python test bench sees it: set inputs, take one clock cycle, read outputs."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Protocol
 
 import numpy as np
 
 from dse.netlist.logic import X
 from dse.sim.clocking import Clocking
-from dse.sim.simulator import Bits, Simulator
+from dse.sim.simulator import Bits
 from dse.sim.trace import RESET_CYCLES, Trace
 
 MAX_CYCLES = 1_000_000
@@ -14,6 +16,22 @@ MAX_CYCLES = 1_000_000
 
 class Mismatch(Exception):
     """The design is wrong."""
+
+
+class NeverEnds(Mismatch):
+    """The driver has used up its cycles."""
+
+
+class Simulated(Protocol):
+    """What a bench needs of a `Simulator`."""
+
+    inputs: dict[str, slice]
+    outputs: dict[str, slice]
+    input_width: int
+
+    def settle(self, inputs: Bits) -> Bits: ...
+
+    def tick(self) -> None: ...
 
 
 class Outputs(Mapping[str, int]):
@@ -38,7 +56,9 @@ class Outputs(Mapping[str, int]):
 class Bench:
     """Starts with every input at 0 and the reset behind it. An input keeps its value until it is set again."""
 
-    def __init__(self, simulator: Simulator, clocking: Clocking) -> None:
+    def __init__(self, simulator: Simulated, clocking: Clocking, max_cycles: int = MAX_CYCLES) -> None:
+        self._max_cycles = max_cycles
+        self._idle_cycles: list[int] = []
         self._simulator = simulator
         self._now = np.zeros(simulator.input_width, np.uint8)
         self._inputs: list[Bits] = []
@@ -61,8 +81,8 @@ class Bench:
 
     def step(self, /, **inputs: int) -> Outputs:
         """One cycle: apply the inputs, sample the outputs, then raise the clock."""
-        if self.cycle >= MAX_CYCLES:
-            raise Mismatch(f"the simulation has not ended after {MAX_CYCLES:,} cycles")
+        if self.cycle >= self._max_cycles:
+            raise NeverEnds(f"the simulation has not ended after {self._max_cycles:,} cycles")
         for name, value in inputs.items():
             self._set(name, value)
         self._inputs.append(self._now.copy())
@@ -74,12 +94,22 @@ class Bench:
         """Power is that of the cycles from now to the end."""
         self._measured_from = self.cycle
 
+    @contextmanager
+    def idle(self) -> Iterator[None]:
+        """Power leaves out the cycles that are taken inside this `with`."""
+        first = self.cycle
+        yield
+        self._idle_cycles += range(first, self.cycle)
+
     def expect(self, got: object, expected: object, what: str) -> None:
         if got != expected:
             raise Mismatch(f"{what}: got {_shown(got)}, expected {_shown(expected)}")
 
     def trace(self) -> Trace:
-        return Trace(np.array(self._inputs), np.array(self._outputs), self._checked_from, self._measured_from)
+        left_out = np.zeros(self.cycle, bool)
+        left_out[self._idle_cycles] = True
+        inputs = np.array(self._inputs)
+        return Trace(inputs, np.array(self._outputs), self._checked_from, self._measured_from, left_out)
 
     def _set(self, name: str, value: int) -> None:
         width = self.width(name)

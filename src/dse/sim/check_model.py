@@ -3,24 +3,64 @@
 import random
 import sys
 
+import numpy as np
+
 from dse.records import JOB, read_record, write_record
-from dse.sim.bench import Bench, Mismatch
+from dse.sim.bench import Bench, Mismatch, NeverEnds
+from dse.sim.cross_check.excerpt import write_excerpt
 from dse.sim.driver_figures import BadFigures, figures_of
 from dse.sim.jobs import GATES, RESULT, ModelJob, ModelResult
-from dse.sim.model_loading import load_function
+from dse.sim.model_inputs import refuse_other_files
+from dse.sim.model_loading import add_model_folders_to_path, load_function
 from dse.sim.operations import run_operations
-from dse.sim.simulator import YOSYS_GATES, CannotSimulate, Simulator
+from dse.sim.simulator import YOSYS_GATES, Bits, CannotSimulate, Simulator
 from dse.sources.yosys_json import read_top
 
 SEED = 2017
+CORRUPTED_RUNS = 6
+
+
+class _Noise:
+    """Stands in for a design, with random outputs. An odd run has the inverse of those of the run before it."""
+
+    def __init__(self, design: Simulator, run: int) -> None:
+        self.inputs = design.inputs
+        self.outputs = design.outputs
+        self.input_width = design.input_width
+        self._output_width = design.output_width
+        self._rng = np.random.default_rng(run // 2)
+        self._inversion = np.uint8(run % 2)
+
+    def settle(self, inputs: Bits) -> Bits:
+        noise: Bits = self._rng.integers(0, 2, self._output_width, np.uint8) ^ self._inversion
+        return noise
+
+    def tick(self) -> None:
+        pass
+
+
+def _driver_can_fail(job: ModelJob, design: Simulator, cycles: int) -> bool:
+    """Whether the driver objects to noise on the design's outputs."""
+    for run in range(CORRUPTED_RUNS):
+        driver = load_function(job.settings, job.workload)
+        try:
+            driver(Bench(_Noise(design, run), job.clocking, max_cycles=2 * cycles + 1000), random.Random(SEED))
+        except NeverEnds:
+            continue
+        except (Exception, SystemExit):
+            return True
+    return False
 
 
 def main() -> None:
     job = read_record(JOB, ModelJob)
     settings = job.settings
-    function = load_function(settings)
+    add_model_folders_to_path(settings)
+    refuse_other_files()
+    function = load_function(settings, job.workload)
     try:
-        bench = Bench(Simulator(read_top(GATES), YOSYS_GATES, job.clocking.clock), job.clocking)
+        simulator = Simulator(read_top(GATES), YOSYS_GATES, job.clocking.clock)
+        bench = Bench(simulator, job.clocking)
         if settings.driver:
             figures = figures_of(function(bench, random.Random(SEED)))
         else:
@@ -31,8 +71,13 @@ def main() -> None:
         sys.exit(f"ERROR: {settings.file}: the driver {settings.driver} returned {fault}")
     except CannotSimulate as error:
         sys.exit(f"ERROR: {error}")
-    bench.trace().save()
-    write_record(RESULT, ModelResult(figures))
+    trace = bench.trace()
+    if bench.cycle <= trace.checked_from:
+        sys.exit(f"ERROR: {settings.file}: the driver {settings.driver} never calls bench.step()")
+    trace.save()
+    write_excerpt(trace, simulator)
+    can_fail = not settings.driver or _driver_can_fail(job, simulator, bench.cycle)
+    write_record(RESULT, ModelResult(figures, can_fail))
 
 
 if __name__ == "__main__":

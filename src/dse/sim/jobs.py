@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dse.model.design import ModelSettings
+from dse.model.design import ModelSettings, Value
 from dse.sim.clocking import Clocking
 
 GATES = "gates.json"
@@ -11,6 +11,11 @@ TRACE = "trace.npz"
 MODEL_FOLDER = "model"
 BENCH_PORTS = "ports.txt"
 BENCH_OUTPUT = "output.txt"
+
+# The files of a cross-check hold a line for each cycle: the ports as 0, 1 and x, the last bit of a trace first.
+STIMULUS = "stimulus.txt"
+EXPECTED = "expected.txt"
+RECORDING = "recording.txt"
 
 
 @dataclass(frozen=True)
@@ -28,11 +33,14 @@ class Figures:
 class ModelJob:
     clocking: Clocking
     settings: ModelSettings
+    workload: dict[str, Value]
 
 
 @dataclass(frozen=True)
 class ModelResult:
     figures: Figures
+    can_fail: bool
+    """Whether wrong outputs would have been noticed."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ class BenchJob:
     clocking: Clocking
     passed: str | None
     failed: str | None
+    marks_cycles: bool
+    max_cycles: int
 
 
 @dataclass(frozen=True)
@@ -48,3 +58,38 @@ class BenchResult:
     cycles_recorded: int
     unknown_share: float
     """Of the output bits that the simulator knew, those that the replay left unknown."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Register:
+    name: str
+    """Its hierarchical name in the sources."""
+    width: int
+
+
+@dataclass(frozen=True)
+class RandomResult:
+    cleared: list[Register]
+    """Registers that were started from zero, because the outputs would otherwise stay unknown."""
+
+
+@dataclass(frozen=True)
+class DifferenceJob:
+    clocking: Clocking
+    cleared: list[str]
+    """The registers that the other simulator started from zero."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    port: str
+    cycle: int
+    in_circuit: str
+    in_simulator: str
+
+
+@dataclass(frozen=True)
+class DifferenceResult:
+    difference: Difference | None
+    compared_bits: int

@@ -2,21 +2,28 @@
 
 from dse.engine.plan import Failure, Files, Steps
 from dse.errors import suggestion
-from dse.model.design import Model, ModelSettings
+from dse.model.design import Model, ModelSettings, Value
 from dse.model.status import Status
+from dse.sim.cross_check.recording import Stimulus
+from dse.sim.cross_check.second_opinion import stimulus_from
 from dse.sim.evidence import Proof, as_row
-from dse.sim.jobs import MODEL_FOLDER, RESULT, TRACE, ModelJob, ModelResult
+from dse.sim.jobs import EXPECTED, MODEL_FOLDER, RESULT, STIMULUS, TRACE, ModelJob, ModelResult
 from dse.sim.plans import circuit_simulation, clocking_of
 from dse.sources.elaboration import Circuit
 
+_NO_CHECK = "the driver has no check: it also passes with noise on the design's outputs. Use `bench.expect`"
 
-def prove_by_model(model: Model, circuit: Circuit) -> Steps[Proof]:
+
+def prove_by_model(model: Model, circuit: Circuit, workload: dict[str, Value]) -> Steps[tuple[Proof, Stimulus]]:
+    """The proof, and the stimulus for a cross-check."""
     _check_port_names(model.settings, circuit)
     files: Files = {f"{MODEL_FOLDER}/{name}": content for name, content in model.files.items()}
-    job = ModelJob(clocking_of(circuit), model.settings)
-    outcome = yield circuit_simulation("dse.sim.check_model", job, circuit, files, (TRACE, RESULT))
+    job = ModelJob(clocking_of(circuit), model.settings, workload)
+    outcome = yield circuit_simulation("dse.sim.check_model", job, circuit, files, (TRACE, RESULT, STIMULUS, EXPECTED))
     result = outcome.record(RESULT, ModelResult)
-    return Proof(outcome.files[TRACE], as_row(result.figures), checked=True)
+    notes = () if result.can_fail else (_NO_CHECK,)
+    proof = Proof(outcome.files[TRACE], as_row(result.figures), notes, checked=result.can_fail)
+    return proof, stimulus_from(outcome)
 
 
 def _check_port_names(settings: ModelSettings, circuit: Circuit) -> None:

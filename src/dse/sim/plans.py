@@ -15,7 +15,9 @@ def clocking_of(circuit: Circuit) -> Clocking:
     return Clocking(circuit.clock, circuit.reset, circuit.reset_level, circuit.other_resets)
 
 
-def circuit_simulation(program: str, job: object, circuit: Circuit, files: Files, outputs: tuple[str, ...]) -> Plan:
+def circuit_simulation(
+    program: str, job: object, circuit: Circuit, files: Files, outputs: tuple[str, ...], lowering: str = "gates.ys"
+) -> Plan:
     """The plan that lowers the circuit to gates, and runs one of our programs on them."""
-    files = {**files, JOB: encode(job), "design.il": circuit.rtlil, "gates.ys": script("sim/scripts/gates.ys")}
+    files = {**files, JOB: encode(job), "design.il": circuit.rtlil, "gates.ys": script(f"sim/scripts/{lowering}")}
     return Plan("simulation", files, (("yosys", "-s", "gates.ys"), (program,)), outputs, MISMATCH)

@@ -1,23 +1,64 @@
-"""Simulation before synthesis: against a Python model, or by the user's test bench."""
+"""Simulation before synthesis: against a Python model, or by the user's test bench, and a cross-check."""
 
-from dse.engine.plan import Steps
-from dse.model.design import Design
+from dataclasses import replace
+
+from dse.engine.plan import Failure, Steps
+from dse.errors import suggestion
+from dse.model.design import Design, Value
+from dse.model.row import Row
+from dse.model.status import Status
+from dse.sim.cross_check.recording import Stimulus
+from dse.sim.cross_check.second_opinion import cross_check
 from dse.sim.evidence import Proof
 from dse.sim.model_proof import prove_by_model
 from dse.sim.testbench_proof import prove_by_testbench
 from dse.sources.elaboration import Circuit
-from dse.sources.reading import VHDL_SUFFIXES
+from dse.sources.file_set import VHDL_SUFFIXES
 
 __all__ = ["Proof", "prove", "tools_needed"]
 
 
 def prove(design: Design, circuit: Circuit, workload: str | None = None) -> Steps[Proof]:
-    """Simulate the design on its stimulus. Raises Failure with the status `verify-failed` for a wrong design."""
+    """Simulate the design on its stimulus, or on the named workload, and cross-check the circuit against its sources.
+
+    Raises Failure: `verify-failed` for a wrong design, and `error` for a circuit that is not the one in the sources.
+    """
+    values = _workload_values(design, workload)
+    try:
+        proof, stimulus = yield from _simulate(design, circuit, values)
+    except Failure as failure:
+        saw_only_the_circuit = design.model or circuit.from_vhdl
+        if failure.status == Status.VERIFY_FAILED and saw_only_the_circuit:
+            yield from cross_check(design, circuit, None)  # the sources may be right, and misread
+        raise
+    if proof.figures.cross_checked:
+        return proof
+    opinion = yield from cross_check(design, circuit, stimulus)
+    notices = (opinion.notice,) if opinion.notice else ()
+    return replace(proof, figures=proof.figures | Row(cross_checked=opinion.simulator), notices=notices)
+
+
+def _simulate(design: Design, circuit: Circuit, workload: dict[str, Value]) -> Steps[tuple[Proof, Stimulus | None]]:
     if design.model:
-        return (yield from prove_by_model(design.model, circuit))
+        return (yield from prove_by_model(design.model, circuit, workload))
     if design.testbench:
-        return (yield from prove_by_testbench(design, design.testbench, circuit))
-    return Proof()
+        return (yield from prove_by_testbench(design, design.testbench, circuit, workload))
+    return Proof(), None
+
+
+def _workload_values(design: Design, workload: str | None) -> dict[str, Value]:
+    if workload is None:
+        return {}
+    if workload not in design.workloads:
+        raise Failure(Status.ERROR, f"there is no workload '{workload}'. {suggestion(workload, design.workloads)}")
+    if not design.model and not design.testbench:
+        raise Failure(Status.ERROR, f"the workload '{workload}' needs a model or a test bench to take its values")
+    values = design.workloads[workload]
+    for name in values:
+        if name in design.parameters:
+            message = f"the workload '{workload}' sets {name}, a parameter of the circuit, which all workloads share"
+            raise Failure(Status.ERROR, message)
+    return values
 
 
 def tools_needed(design: Design) -> list[str]:

@@ -76,6 +76,7 @@ class Simulator:
         self._input_slice = slice(first_input, first_input + len(input_nets))
         self._state_slice = slice(self._input_slice.stop, len(sources))
         self._levels = self._levelise()
+        self.depth = len(self._levels)
         self._output_index = self._positions(output_nets)
         self._next_index = self._positions(list(self._registers.values()))
 
@@ -106,6 +107,21 @@ class Simulator:
 
     def tick(self) -> None:
         self.values[self._state_slice] = self.values.take(self._next_index)
+
+    def run(self, inputs: Bits) -> Bits:
+        """The outputs in each cycle, for a row of inputs in each."""
+        outputs = np.empty((len(inputs), self.output_width), np.uint8)
+        for cycle, applied in enumerate(inputs):
+            outputs[cycle] = self.settle(applied)
+            self.tick()
+        return outputs
+
+    def is_unknown_register(self, net: Net) -> bool:
+        return net in self._registers and self.values[self.index[net]] == X
+
+    def clear(self, nets: list[Net]) -> None:
+        """Put 0 into those of the nets that are registers of unknown value."""
+        self.values[self._positions(list(filter(self.is_unknown_register, nets)))] = 0
 
     def _load_initial_values(self, module: Module) -> None:
         for net in module.netnames.values():

@@ -11,14 +11,18 @@ _NO_FAILURES = re.compile(
     rf"|(?!^(?:err|error|fatal|fail|mismatch)\s*:){_WORDS}\s*[:=]\s*0+\s*(?:$|[,;)]|\.(?!\d)|\s\w+\s*[:=])",
     re.IGNORECASE,
 )
-_SYSTEM_ERROR = re.compile(r"^(?:ERROR|FATAL): \S+:\d+:")
+_SYSTEM_ERROR = re.compile(r"(?:^ERROR|FATAL): \S+:\d+:")
+_WITHOUT_MESSAGE = re.compile(r"^(?:ERROR|FATAL): \S+:\d+: *(?:exit status -?\d+)?$")
 _ENDING = re.compile(r"\S+:\d+: (?:Verilog \$finish|\$(?:finish|stop) called)")
 
 
 def failure(output: str, passed: str | None, failed: str | None) -> str | None:
     """Why the output is not that of a pass."""
-    for line in output.splitlines():
-        if _SYSTEM_ERROR.match(line) or (failed and re.search(failed, line)):
+    lines = [line for line in output.splitlines() if line.strip()]
+    for number, line in enumerate(lines):
+        if number and _WITHOUT_MESSAGE.search(line):
+            return f"the test bench printed: {lines[number - 1].strip()[:300]} / {line.strip()}"
+        if _SYSTEM_ERROR.search(line) or (failed and re.search(failed, line)):
             return f"the test bench printed: {line.strip()}"
         if failed or not _FAILURE.search(line) or _ENDING.search(line):
             continue

@@ -3,7 +3,7 @@
 from dse.engine.tools import ToolSpec
 
 TOOLS = (
-    ToolSpec("iverilog", "your own test benches", "`sudo apt install iverilog`", "-V"),
-    ToolSpec("vvp", "your own test benches", "`sudo apt install iverilog`", "-V"),
-    ToolSpec("verilator", "your own test benches", "`sudo apt install verilator g++`"),
+    ToolSpec("iverilog", "cross-checks and your own test benches", "`sudo apt install iverilog`", "-V"),
+    ToolSpec("vvp", "cross-checks and your own test benches", "`sudo apt install iverilog`", "-V"),
+    ToolSpec("verilator", "the same, for SystemVerilog", "`sudo apt install verilator g++`"),
 )

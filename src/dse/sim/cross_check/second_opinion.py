@@ -1,0 +1,154 @@
+"""Holding the elaborated circuit against an independent simulator's reading of the original sources."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from dse.engine.plan import Failure, Files, Outcome, Steps
+from dse.model.design import Design
+from dse.model.status import Status
+from dse.sim.cross_check.recording import CannotCheck, Recording, Stimulus, lines_of, tally
+from dse.sim.cross_check.verilog import record_in_icarus, record_in_verilator
+from dse.sim.cross_check.vhdl import record_in_ghdl
+from dse.sim.jobs import EXPECTED, RECORDING, RESULT, STIMULUS, DifferenceJob, DifferenceResult, RandomResult
+from dse.sim.plans import circuit_simulation, clocking_of
+from dse.sources.elaboration import Circuit
+from dse.sources.file_set import VHDL_SUFFIXES
+from dse.sources.templating import script
+
+MIN_CYCLES = 8
+"""A simulation that the sources end sooner than this, and before the stimulus does, is no cross-check."""
+
+_RESET_LOGIC = "reset_logic.txt"
+_VERILOG_CAUSES = (
+    "an incomplete sensitivity list, `=` in a clocked block whose result another block reads, or a construct that "
+    "the synthesis tool misreads"
+)
+_VHDL_CAUSES = (
+    "an incomplete sensitivity list, a clock that passes through a signal assignment, or a construct that GHDL's "
+    "synthesis miscompiles, as GHDL 2.0 does some slices: try GHDL 5"
+)
+
+
+@dataclass(frozen=True)
+class _Simulator:
+    name: str
+    """As the column `cross_checked` has it."""
+    title: str
+    remedy: str
+    likely_causes: str
+    record: Callable[[Design, Circuit, Stimulus], Steps[Recording]]
+
+
+_ICARUS = _Simulator("icarus", "Icarus", "`sudo apt install iverilog`", _VERILOG_CAUSES, record_in_icarus)
+_VERILATOR = _Simulator(
+    "verilator", "Verilator", "`sudo apt install verilator g++`", _VERILOG_CAUSES, record_in_verilator
+)
+_GHDL = _Simulator("ghdl", "GHDL", "`sudo apt install ghdl`", _VHDL_CAUSES, record_in_ghdl)
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """The simulator that agreed with the circuit, or else what to tell the user."""
+
+    simulator: str | None = None
+    notice: str | None = None
+
+
+def stimulus_from(outcome: Outcome) -> Stimulus:
+    """The excerpt that a simulation program wrote."""
+    return Stimulus(outcome.files[STIMULUS], lines_of(outcome.text(EXPECTED)))
+
+
+def cross_check(design: Design, circuit: Circuit, stimulus: Stimulus | None) -> Steps[Opinion]:
+    """Ask the first simulator that can read the sources. Raises Failure where it differs from the circuit.
+
+    Without stimulus, a seeded random one is used.
+    """
+    is_vhdl = [unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units]
+    if any(is_vhdl) and not all(is_vhdl):
+        return _unchecked(design, ["no simulator reads both VHDL and Verilog"])
+    try:
+        stimulus = stimulus or (yield from _random_stimulus(circuit))
+    except CannotCheck as reason:
+        return _unchecked(design, [str(reason)])
+
+    simulators = [_GHDL] if any(is_vhdl) else [_ICARUS, _VERILATOR]
+    reasons = []
+    missing = []
+    for simulator in simulators:
+        try:
+            recording = yield from simulator.record(design, circuit, stimulus)
+        except CannotCheck as reason:
+            reasons.append(f"{simulator.title} cannot run its sources ({reason})")
+            continue
+        except Failure as failure:
+            if failure.status != Status.UNAVAILABLE:
+                raise
+            missing.append(simulator)
+            reasons.append(f"{simulator.title} is not installed ({simulator.remedy})")
+            continue
+        try:
+            yield from _compare(circuit, stimulus, recording, simulator)
+        except CannotCheck as reason:
+            return _unchecked(design, [str(reason)])
+        return Opinion(simulator.name)
+    if missing == simulators:
+        first = simulators[0]
+        return Opinion(notice=f"No design is cross-checked against its sources: get {first.title} with {first.remedy}")
+    return _unchecked(design, reasons)
+
+
+def _unchecked(design: Design, reasons: list[str]) -> Opinion:
+    """The notice names the architecture, so that it is said once for all of its designs."""
+    return Opinion(notice=f"{design.architecture} is not cross-checked against its sources: {'; '.join(reasons)}")
+
+
+def _random_stimulus(circuit: Circuit) -> Steps[Stimulus]:
+    program = "dse.sim.cross_check.random_stimulus"
+    plan = circuit_simulation(program, clocking_of(circuit), circuit, {}, (STIMULUS, EXPECTED, RESULT))
+    try:
+        outcome = yield replace(plan, name="random stimulus", verdicts={Status.UNTIMED: r"^CANNOT: "})
+    except Failure as failure:
+        if failure.status != Status.UNTIMED:
+            raise
+        raise CannotCheck(failure.message.removeprefix("CANNOT: ")) from failure
+    return replace(stimulus_from(outcome), cleared=tuple(outcome.record(RESULT, RandomResult).cleared))
+
+
+def _compare(circuit: Circuit, stimulus: Stimulus, recording: Recording, simulator: _Simulator) -> Steps[None]:
+    """Raises Failure for a difference, and CannotCheck where the comparison says nothing."""
+    first_look = tally(stimulus.expected, recording.lines)
+    compared_bits = first_look.compared_bits
+    if first_look.is_suspect:
+        compared_bits = yield from _look_closely(circuit, stimulus, recording, simulator)
+    if len(recording.lines) < min(MIN_CYCLES, len(stimulus.expected)):
+        raise CannotCheck(
+            f"{simulator.title} stopped in cycle {len(recording.lines)}, as at a value out of range or a failed "
+            "assertion. Give it a model or a test bench with legal inputs"
+        )
+    if not compared_bits:
+        raise CannotCheck("its outputs stay unknown (x). Reset its registers, or give it a model or a test bench")
+
+
+def _look_closely(circuit: Circuit, stimulus: Stimulus, recording: Recording, simulator: _Simulator) -> Steps[int]:
+    """Rule out what unknown values explain. Returns how many bits could still be compared."""
+    job = DifferenceJob(clocking_of(circuit), list(recording.cleared))
+    files: Files = {
+        STIMULUS: stimulus.inputs,
+        RECORDING: "".join(f"{line}\n" for line in recording.lines),
+        "pessimism.v": script("sim/scripts/pessimism.v"),
+    }
+    program = "dse.sim.cross_check.find_difference"
+    outcome = yield circuit_simulation(program, job, circuit, files, (RESULT, _RESET_LOGIC), "pessimistic_gates.ys")
+    result = outcome.record(RESULT, DifferenceResult)
+    difference = result.difference
+    if not difference:
+        return result.compared_bits
+    place = (
+        f"{difference.port} is {difference.in_circuit} in cycle {difference.cycle}, "
+        f"but {difference.in_simulator} in {simulator.title}"
+    )
+    if outcome.text(_RESET_LOGIC).strip():
+        raise CannotCheck(f"{place}, which may be a pulse between two cycles on an asynchronous reset made by logic")
+    cause = "a signal that synthesis leaves undriven" if "x" in difference.in_circuit else simulator.likely_causes
+    raise Failure(Status.ERROR, f"the circuit differs from its sources: {place}. Likely cause: {cause}")
