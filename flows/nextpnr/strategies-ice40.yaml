@@ -16,3 +16,7 @@ ripup:
   description: The router rips up nets that are critical
   nextpnr: --tmg-ripup
   slow: true
+recode-fsms:
+  description: Synthesis chooses the encoding of each state machine, which is often one-hot
+  changes_architecture: true
+  recode_fsms: true

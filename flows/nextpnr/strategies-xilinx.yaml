@@ -12,3 +12,7 @@ spread:
 no-carry:
   description: Adders in LUTs, where they can merge with the logic around them
   synth: -nocarry
+recode-fsms:
+  description: Synthesis chooses the encoding of each state machine, which is often one-hot
+  changes_architecture: true
+  recode_fsms: true

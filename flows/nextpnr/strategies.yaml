@@ -28,3 +28,7 @@ static-placer:
   after: default
   nextpnr: --placer static
   slow: true
+recode-fsms:
+  description: Synthesis chooses the encoding of each state machine, which is often one-hot
+  changes_architecture: true
+  recode_fsms: true

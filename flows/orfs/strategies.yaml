@@ -13,3 +13,7 @@ area:
   description: ORFS's area script
   goal: area
   variables: {ABC_AREA: 1}
+recode-fsms:
+  description: Synthesis chooses the encoding of each state machine, which is often one-hot
+  changes_architecture: true
+  recode_fsms: true

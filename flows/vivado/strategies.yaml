@@ -54,3 +54,7 @@ Performance_Retiming:
   place: ExtraPostPlacementOpt
   phys_opt: AlternateFlowWithRetiming
   route: Explore
+recode-fsms:
+  description: Synthesis chooses the encoding of each state machine, which is often one-hot
+  changes_architecture: true
+  recode_fsms: true

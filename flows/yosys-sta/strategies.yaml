@@ -44,3 +44,7 @@ retime:
   description: Registers move through the logic to even out the stages
   changes_architecture: true
   retime: true
+recode-fsms:
+  description: Synthesis chooses the encoding of each state machine, which is often one-hot
+  changes_architecture: true
+  recode_fsms: true

@@ -18,7 +18,10 @@ class _Statistics:
 
 def cell_counts(outcome: Outcome, name: str) -> dict[str, int]:
     """How many cells of each type a netlist has. Raises Failure where it has none."""
-    counts = outcome.record(name, _Statistics).design.num_cells_by_type
+    return at_least_one_cell(outcome.record(name, _Statistics).design.num_cells_by_type)
+
+
+def at_least_one_cell(counts: dict[str, int]) -> dict[str, int]:
     if not counts:
         raise Failure(Status.UNTIMED, "the logic is optimised to nothing: synthesis left only wires")
     return counts

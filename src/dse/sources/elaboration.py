@@ -1,16 +1,19 @@
-"""From sources to one flat circuit with its parameters bound. Simulation and every flow start from that circuit."""
+"""From sources to one circuit with its parameters bound. Simulation and every flow start from that circuit."""
 
-import json
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from dse.engine.plan import Blob, Failure, Outcome, Plan, Steps
+from dse.errors import suggestion
 from dse.model.design import Design
 from dse.model.status import Status
-from dse.sources import resets, wiring_checks
-from dse.sources.reading import FROM_VHDL, Reading, read_design
+from dse.records import encode
+from dse.sources import resets, structure, wiring_checks
+from dse.sources.attributes import INTENT, REQUEST, Intent, Request
+from dse.sources.reading import FROM_VHDL, VHDL_SUFFIXES, Reading, read_design
 from dse.sources.refusals import format_names, refusal
 from dse.sources.survey import Port, Survey
 from dse.sources.templating import script
@@ -19,7 +22,10 @@ from dse.sources.templating import script
 @dataclass(frozen=True)
 class Circuit:
     rtlil: Blob
-    """One module, `dse_dut`."""
+    """`dse_dut` and the modules that are kept. The others are flattened, and live on in the names of their signals."""
+    registers: Blob
+    """The flip-flops as they are written, in RTLIL."""
+    intent: Intent
     ports: tuple[Port, ...]
     clock: str | None
     reset: str | None
@@ -40,21 +46,20 @@ class Circuit:
         ports = (port for port in self.ports if port.direction == direction and port.name != self.clock)
         return sorted(ports, key=lambda port: port.name)
 
-    def job(self, **settings: Any) -> str:
-        """The `job.json` of a simulation step."""
-        levels = {"reset": self.reset, "reset_level": self.reset_level, "other_resets": self.other_resets}
-        return json.dumps({"clock": self.clock, **levels, **settings})
-
 
 def elaborate(design: Design) -> Steps[Circuit]:
     """The circuit of a design. Raises Failure for one that could only be measured wrongly."""
     outcome = yield from _run(design)
     found = outcome.record("survey.json", Survey)
+    intent = outcome.record(INTENT, Intent)
+    _check_kept_names(design, intent)
     yield from _check(design, found, outcome)
     reset, active = resets.find_reset(found, design.reset)
     others = [name for name in resets.reset_ports(found) if name != reset] if design.clock else []
     return Circuit(
         rtlil=outcome.files["design.il"],
+        registers=outcome.files["registers.il"],
+        intent=intent,
         ports=found.ports,
         clock=design.clock,
         reset=reset if design.clock else None,
@@ -83,20 +88,38 @@ def find_reset(found: dict[str, Any]) -> tuple[str | None, str]:
     return resets.find_reset(msgspec.convert(found, Survey))
 
 
-def _plan(reading: Reading) -> Plan:
+def _request(design: Design) -> Request:
+    has_vhdl = any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units)
+    return Request(design.top, design.keep, ignore_case=has_vhdl)
+
+
+def _plan(design: Design, reading: Reading) -> Plan:
     files = reading.files | {"elaborate.ys": script("sources/scripts/elaborate.ys")}
+    files[REQUEST] = encode(_request(design))
     commands = (
         *reading.commands,
         ("dse.sources.anonymise", "named.il", "anonymous.il"),
+        ("dse.sources.attributes", "anonymous.il", "marked.il"),
         ("yosys", "-s", "elaborate.ys"),
         ("dse.sources.survey", "survey_input.json", "survey.json"),
     )
-    outputs = ("design.il", "survey.json", wiring_checks.REPORT, "tables.txt", *reading.outputs)
+    outputs = ("design.il", "registers.il", INTENT, "survey.json", wiring_checks.REPORT, "tables.txt", *reading.outputs)
     return Plan("elaboration", files, commands, outputs)
 
 
 def _run(design: Design) -> Steps[Outcome]:
-    return read_design(design, _plan)
+    return read_design(design, partial(_plan, design))
+
+
+def _check_kept_names(design: Design, intent: Intent) -> None:
+    """Raise Failure for a name in `keep` that matches no module. One that these parameters leave unused is no fault."""
+    request = _request(design)
+    modules = {instance.module for instance in intent.instances}
+    for pattern in design.keep:
+        if not any(request.matches(pattern, module) for module in modules):
+            modules |= structure.modules(design.sources, defines=design.defines).keys()
+        if not any(request.matches(pattern, module) for module in modules):
+            raise Failure(Status.ERROR, f"`keep`: no module matches '{pattern}'. {suggestion(pattern, modules)}")
 
 
 def _check(design: Design, found: Survey, outcome: Outcome) -> Steps[None]:

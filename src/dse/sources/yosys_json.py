@@ -9,6 +9,8 @@ from dse.records import read_record
 
 TOP = "dse_dut"
 """The name that elaboration gives to every design's top module."""
+BARRIER = "dse_keep"
+"""The cell that `dse.netlist.barriers` adds, from its pin A to its pin Y."""
 
 Bit = int | str
 """A net's number, or one of the constants "0", "1", "x" and "z"."""
@@ -17,12 +19,23 @@ Constants = dict[str, str]
 """Parameters or attributes. A number is a string of bits, the most significant first."""
 
 
-class Port(Struct, omit_defaults=True):
-    direction: Direction
+class Bus(Struct, omit_defaults=True):
     bits: list[Bit]
+    """The least significant first."""
     offset: int = 0
     upto: int = 0
     signed: int = 0
+
+    def index(self, position: int) -> int:
+        """The number by which the HDL knows `bits[position]`."""
+        return self.offset + (len(self.bits) - 1 - position if self.upto else position)
+
+    def bit_name(self, name: str, position: int) -> str:
+        return name if len(self.bits) == 1 else f"{name}[{self.index(position)}]"
+
+
+class Port(Bus, kw_only=True):
+    direction: Direction
 
 
 class Instance(Struct, omit_defaults=True):
@@ -37,14 +50,16 @@ class Instance(Struct, omit_defaults=True):
         """The value of a parameter, or 0 where the cell has none of that name."""
         return int(self.parameters.get(parameter) or "0", 2)
 
+    def pins(self, direction: Direction) -> list[str]:
+        return [pin for pin in self.connections if self.port_directions.get(pin) == direction]
 
-class NetName(Struct, omit_defaults=True):
-    bits: list[Bit]
+    def bits(self, direction: Direction) -> list[Bit]:
+        return [bit for pin in self.pins(direction) for bit in self.connections[pin]]
+
+
+class NetName(Bus, kw_only=True):
     attributes: Constants = field(default_factory=dict)
     hide_name: int = 0
-    offset: int = 0
-    upto: int = 0
-    signed: int = 0
 
 
 class Module(Struct, omit_defaults=True):
@@ -53,6 +68,21 @@ class Module(Struct, omit_defaults=True):
     netnames: dict[str, NetName] = field(default_factory=dict)
     attributes: Constants = field(default_factory=dict)
     parameter_default_values: Constants = field(default_factory=dict)
+
+    def highest_bit(self) -> int:
+        """The highest number that a net has."""
+        buses = [bus.bits for bus in (*self.ports.values(), *self.netnames.values())]
+        buses += [bits for cell in self.cells.values() for bits in cell.connections.values()]
+        return max((bit for bits in buses for bit in bits if isinstance(bit, int)), default=1)
+
+    def public_bit_names(self) -> dict[Bit, str]:
+        """A name for each net that the designer has named."""
+        names: dict[Bit, str] = {}
+        for name, net in self.netnames.items():
+            for position, bit in enumerate(net.bits):
+                if isinstance(bit, int) and not name.startswith("$"):
+                    names.setdefault(bit, net.bit_name(name, position))
+        return names
 
 
 class Netlist(Struct):

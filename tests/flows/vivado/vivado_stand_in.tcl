@@ -56,7 +56,7 @@ command get_cells synth_design {} 1 { if {![regexp "dse_dut $words " $::verilog]
 command create_clock synth_design {-name {\w+} -period {\d+\.\d{3}}} 1 { set ::period [dict get $given -period] }
 command set_property synth_design {} 3
 command synth_design read_verilog {
-  -top {\w+} -part {[\w-]+} -mode out_of_context -max_dsp 0 -max_bram 0 -max_uram 0
+  -top {\w+} -part {[\w-]+} -mode out_of_context -max_dsp 0 -max_bram 0 -max_uram 0 -fsm_extraction off
   -directive default|AreaOptimized_high|AreaOptimized_medium|PerformanceOptimized|AlternateRoutability
 } 0 {
   if {[setting FAULT] eq "licence"} { fail "A valid license was not found for feature 'Synthesis'" }

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from dse.engine.plan import Blob, Files, Plan, Steps
+from dse.engine.plan import Blob, Files, Outcome, Plan, Steps
+from dse.flows import structure
 from dse.flows.base import Flow, Implementation
 from dse.flows.cell_counts import cell_counts
 from dse.flows.nextpnr.families import FOLDER, area_of, families
@@ -48,14 +49,15 @@ class Nextpnr(Flow[Options, StrategySettings]):
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         settings = self.settings(trial.strategy)
-        synthesised = yield self._synthesis(circuit, settings)
+        synthesised = yield from self._synthesise(circuit, settings)
         area, notes = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
+        notes += structure.merged_notes(synthesised) + structure.encoding_notes(circuit, settings)
         routed = yield self._place_and_route(synthesised.files["netlist.json"], settings, trial.seed)
         timing = parse_report(routed.text("report.json"))
         return Implementation(Row(stage="routed") | area | timing, notes=notes)
 
     def quick_mapping(self, circuit: Circuit, trial: Trial) -> Steps[Row]:
-        synthesised = yield self._synthesis(circuit, self.settings(trial.strategy))
+        synthesised = yield from self._synthesise(circuit, self.settings(trial.strategy))
         area, _ = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
         return area
 
@@ -64,16 +66,19 @@ class Nextpnr(Flow[Options, StrategySettings]):
         of_device = self.family.devices.get(self.options.device, {})
         return text.format_map(dict(self.options) | of_device)
 
-    def _synthesis(self, circuit: Circuit, settings: StrategySettings) -> Plan:
+    def _synthesise(self, circuit: Circuit, settings: StrategySettings) -> Steps[Outcome]:
         soft = "" if self.options.hard_blocks else self.family.soft
         synth = f"{self._filled_in(self.family.synth)} {soft} {settings.synth}"
         tables = tables_to_logic(circuit, MARKED_AS_LOGIC if self.options.hard_blocks else NOT_IN_BLOCK_RAM)
+        before = [*tables, *settings.before, *structure.hold_encodings(settings)]
         files: Files = {
-            "design.il": circuit.rtlil,
+            "design.il": (yield from structure.with_barriers(circuit)),
+            "registers.il": circuit.registers,
             "wrapper.v": self.script(self.family.wrapper, circuit=circuit, register=self.family.register),
-            "synth.ys": self.script("synth.ys", before=[*tables, *settings.before], synth=synth),
+            "synth.ys": self.script("synth.ys", before=before, synth=synth, barriers=circuit.intent.keeps),
         }
-        return Plan("synthesis", files, (("yosys", "-s", "synth.ys"),), ("netlist.json", "cells.json"))
+        commands = (("yosys", "-s", "synth.ys"), structure.FIND_REGISTERS, ("dse.flows.nextpnr.label_registers",))
+        return (yield Plan("synthesis", files, commands, ("netlist.json", "cells.json", structure.REGISTERS)))
 
     def _place_and_route(self, netlist: Blob, settings: StrategySettings, seed: int) -> Plan:
         command = [self.tool, *map(self._filled_in, self.family.arguments)]

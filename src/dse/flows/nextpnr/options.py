@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 from dse.errors import suggestion
 from dse.flows.base import Word, Words
 from dse.flows.nextpnr.families import families
+from dse.flows.structure import SynthesisSettings
 from dse.model.target import Settings
 
 
@@ -39,7 +40,7 @@ class Options(Settings):
         return self
 
 
-class StrategySettings(Settings):
+class StrategySettings(SynthesisSettings):
     before: list[Words] = Field(default=[], description="Yosys commands before synthesis")
     synth: Words = Field(default="", description="Options for the family's synthesis command")
     nextpnr: Words = Field(default="", description="Options for nextpnr")

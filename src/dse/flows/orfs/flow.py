@@ -1,11 +1,12 @@
 """The plans of the ORFS flow: asking for its library and its flip-flop's timing, then the layout."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dse.engine.plan import CORES, LOG, Failure, Files, Outcome, Plan, Steps, UnreadableReport
 from dse.errors import suggestion
+from dse.flows import structure
 from dse.flows.base import Flow, Implementation, period_in_ps
 from dse.flows.export import as_verilog
 from dse.flows.orfs.lookup import ORFS
@@ -74,11 +75,15 @@ class Orfs(Flow[Options, StrategySettings]):
         return ["yosys", self.tool]
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
-        chosen = self.options.variables | self.settings(trial.strategy).variables
+        settings = self.settings(trial.strategy)
+        chosen = self.options.variables | settings.variables
         variables = _DEFAULTS | self.platform.corners[self.options.corner] | chosen
         library = yield from self._library(variables, list(chosen))
         period_ps = period_in_ps(trial.mhz)
-        design = yield from as_verilog(circuit, *tables_to_logic(circuit), "setattr -unset init")
+        isolated = yield from structure.with_barriers(circuit, flat=False)
+        before = (*tables_to_logic(circuit), *structure.hold_encodings(settings), "setattr -unset init")
+        design = yield from as_verilog(isolated, *before)
+        merges = yield from structure.expected_merges(circuit, settings)
         constraints = yield from self._constraints(variables, library, circuit, period_ps)
         files: Files = {
             "design.v": design,
@@ -92,7 +97,8 @@ class Orfs(Flow[Options, StrategySettings]):
             variables |= dict.fromkeys(_SEEDS, str(trial.seed))
         outputs = (*self._metrics_files, self._netlist_file, "measured.json", *STA_OUTPUTS)
         run = yield self._make("ORFS", variables, files, ("route", "do-finish"), outputs, self.options.threads)
-        return self._read_layout(run, library, period_ps)
+        layout = self._read_layout(run, library, period_ps)
+        return replace(layout, notes=layout.notes + merges + structure.encoding_notes(circuit, settings))
 
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         assert isinstance(implementation, Layout)

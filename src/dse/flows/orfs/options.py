@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from dse.errors import suggestion
 from dse.files import data_dir
+from dse.flows.structure import SynthesisSettings
 from dse.model.target import Settings
 
 FOLDER = data_dir("flows") / "orfs"
@@ -64,5 +65,5 @@ class Options(Settings):
         return self
 
 
-class StrategySettings(Settings):
+class StrategySettings(SynthesisSettings):
     variables: Variables = Field(default={}, description="ORFS variables, which win over the target's")

@@ -1,8 +1,9 @@
 """The plans of the Vivado flow: the implementation, then power from its checkpoint."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dse.engine.plan import CORES, Command, Failure, Files, Outcome, Plan, Steps
+from dse.flows import structure
 from dse.flows.base import Flow, Implementation, period_in_ps
 from dse.flows.export import as_verilog
 from dse.flows.vivado.lookup import FOLDER, VIVADO
@@ -49,17 +50,21 @@ class Vivado(Flow[Options, Directives]):
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         period_ns = period_in_ps(trial.mhz) / 1000  # Vivado counts in picoseconds
-        design = yield from as_verilog(circuit)
+        steps = self.settings(trial.strategy)
+        design = yield from as_verilog(circuit.rtlil, self.script("attributes.ys", recode_fsms=steps.recode_fsms))
+        merges = yield from structure.expected_merges(circuit, steps)
+        extract_fsms = steps.recode_fsms or bool(circuit.intent.encodings)
         files: Files = {
             "design.v": design,
             "wrapper.v": self.script("wrapper.v", circuit=circuit),
             "clock.xdc": self.script("clock.xdc", period_ns=period_ns, clock_buffer=self.options.clock_buffer),
-            "implement.tcl": self.script("implement.tcl", steps=self.settings(trial.strategy), **dict(self.options)),
+            "implement.tcl": self.script("implement.tcl", steps=steps, extract_fsms=extract_fsms, **dict(self.options)),
         }
         outputs = ("route.rpt", "timing.rpt", "utilization.rpt", "routed.dcp")
         command = self._batch("implement.tcl")
         run = yield Plan("Vivado", files, (command,), outputs, _VERDICTS, _ERRORS, self.options.threads)
-        return self._read_checkpoint(run)
+        checkpoint = self._read_checkpoint(run)
+        return replace(checkpoint, notes=checkpoint.notes + merges)
 
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         assert isinstance(implementation, Checkpoint)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
+from dse.flows.structure import SynthesisSettings
 from dse.model.target import Settings
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]
@@ -16,7 +17,7 @@ class Options(Settings):
     clock_buffer: Name | None = Field(default=None, description="A site such as BUFGCTRL_X0Y0, for clock skew")
 
 
-class Directives(Settings):
+class Directives(SynthesisSettings):
     synth: Name = "Default"
     opt: Name = "Default"
     place: Name = "Default"

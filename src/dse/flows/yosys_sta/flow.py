@@ -1,5 +1,6 @@
 """The plans of the quick ASIC flow: lowering to gates, mapping, timing repair and timing."""
 
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -7,16 +8,18 @@ from dse.digests import digest
 from dse.engine.plan import LOG, Blob, Failure, Files, Outcome, Plan, Steps
 from dse.engine.tools import ToolSpec
 from dse.files import data_dir
+from dse.flows import structure
 from dse.flows.base import Flow, Implementation
-from dse.flows.cell_counts import cell_counts
+from dse.flows.cell_counts import at_least_one_cell
 from dse.flows.roms import tables_to_logic
 from dse.flows.yosys_sta.options import Options, Recipe
 from dse.flows.yosys_sta.timing_report import TIMING_PERIOD_NS, parse_timing
 from dse.model.row import Row
 from dse.model.status import Status
 from dse.model.target import Target, Trial
+from dse.netlist import saving
 from dse.netlist.cell_library import Library, read_library
-from dse.netlist.edits import buffer_controls, repair_timing
+from dse.netlist.edits import repair_timing
 from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist
 from dse.sim.proof import Proof
 from dse.sources.elaboration import Circuit
@@ -28,6 +31,12 @@ OPENSTA = ToolSpec("sta", "ASIC timing (OpenSTA)", "`sudo apt install opensta qf
 
 _OPENSTA_ERRORS = r"^(ERROR|Error)\b|[Cc]reating black box|^Warning.*port .* not found"
 """OpenSTA goes on after an error, and makes a black box of a cell that it does not know."""
+
+
+@dataclass(frozen=True)
+class Mapped(Implementation):
+    gates: Blob = field(kw_only=True)
+    """The netlist as timing repair reads it."""
 
 
 class YosysSta(Flow[Options, Recipe]):
@@ -71,12 +80,13 @@ class YosysSta(Flow[Options, Recipe]):
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         library = yield from self.library()
-        result = yield from self._synthesise(library, circuit, trial)
-        netlist: Blob | Outcome = result.files["netlist.v"]
+        recipe = self.settings(trial.strategy)
+        lowered = yield from self._lower(circuit, recipe)
+        result = yield from self._synthesise(library, circuit, lowered, trial)
         for round_number in range(1, trial.repairs + 1):
-            netlist = yield from repair_timing(library, netlist, round_number, result.period_ns)
-            result = yield from self._measure(library, circuit, netlist)
-        return result
+            repaired = yield from repair_timing(library, result.gates, round_number, result.period_ns)
+            result = yield from self._measure(library, circuit, repaired)
+        return replace(result, notes=structure.merged_notes(lowered) + structure.encoding_notes(circuit, recipe))
 
     def quick_mapping(self, circuit: Circuit, trial: Trial) -> Steps[Row]:
         implementation = yield from self.implement(circuit, trial)
@@ -89,13 +99,12 @@ class YosysSta(Flow[Options, Recipe]):
         files = implementation.files | {name: pins.files[name] for name in STA_OUTPUTS}
         return (yield from simulate_netlist(library, circuit, proof, files, self.target))
 
-    def _synthesise(self, library: Library, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+    def _synthesise(self, library: Library, circuit: Circuit, lowered: Outcome, trial: Trial) -> Steps[Mapped]:
         """Take the lean mapping, relaxed as far as the clock allows. Where that misses the clock, map for speed."""
         recipe = self.settings(trial.strategy)
-        gates = yield from self._lower(circuit, recipe)
 
-        def mapped(commands: list[str], relax_pct: int = 0) -> Steps[Implementation]:
-            return self._map(library, circuit, gates, _abc_script(commands, trial.seed, relax_pct))
+        def mapped(commands: list[str], relax_pct: int = 0) -> Steps[Mapped]:
+            return self._map(library, circuit, lowered, _abc_script(commands, trial.seed, relax_pct))
 
         requested_ns = 1000 / trial.mhz
         for_speed = [*recipe.abc, *recipe.sizing]
@@ -114,37 +123,40 @@ class YosysSta(Flow[Options, Recipe]):
             relaxations = [pct for pct in relaxations if pct <= relaxations[-1] / 2]
         return lean
 
-    def _lower(self, circuit: Circuit, recipe: Recipe) -> Steps[Blob]:
+    def _lower(self, circuit: Circuit, recipe: Recipe) -> Steps[Outcome]:
         """The circuit as Yosys's own gates, which every mapping with the same adders shares."""
+        before = [*tables_to_logic(circuit), *structure.hold_encodings(recipe)]
         files: Files = {
-            "design.il": circuit.rtlil,
-            "lower.ys": self.script("lower.ys", before=tables_to_logic(circuit), **dict(recipe)),
+            "design.il": (yield from structure.with_barriers(circuit)),
+            "registers.il": circuit.registers,
+            "lower.ys": self.script("lower.ys", before=before, **dict(recipe)),
         }
         if recipe.adder == "ripple":
             files["ripple.v"] = self.script("ripple.v")
-        lowered = yield Plan("synthesis", files, (("yosys", "-s", "lower.ys"),), ("gates.il",))
-        return lowered.files["gates.il"]
+        commands = (("yosys", "-s", "lower.ys"), structure.FIND_REGISTERS)
+        return (yield Plan("synthesis", files, commands, ("gates.il", structure.REGISTERS)))
 
-    def _map(self, library: Library, circuit: Circuit, gates: Blob, abc_script: str) -> Steps[Implementation]:
+    def _map(self, library: Library, circuit: Circuit, lowered: Outcome, abc_script: str) -> Steps[Mapped]:
         summary = library.summary
         files: Files = {
             **library.files,
-            "gates.il": gates,
+            "cells.json": library.cells,
+            "gates.il": lowered.files["gates.il"],
+            structure.REGISTERS: lowered.files[structure.REGISTERS],
             "map.abc": abc_script,
             "map.constr": f"set_driving_cell {summary.buffer}\nset_load {summary.register_load_ff:.4g}\n",
             "map.ys": self.script("map.ys", libraries=list(library.files), dont_use=summary.dont_use),
         }
-        mapped = yield Plan("mapping", files, (("yosys", "-s", "map.ys"),), ("netlist.v", "counts.json"))
-        if cell_counts(mapped, "counts.json").keys() & summary.with_controls:
-            mapped = yield buffer_controls(library, mapped.files["netlist.v"])
+        commands = (("yosys", "-s", "map.ys"), ("dse.netlist.finish", summary.buffer))
+        mapped = yield Plan("mapping", files, commands, saving.OUTPUTS)
         return (yield from self._measure(library, circuit, mapped))
 
-    def _measure(self, library: Library, circuit: Circuit, mapped: Outcome) -> Steps[Implementation]:
-        area = _area(library, cell_counts(mapped, "counts.json"))
-        netlist = mapped.files["netlist.v"]
+    def _measure(self, library: Library, circuit: Circuit, saved: Outcome) -> Steps[Mapped]:
+        area = _area(library, at_least_one_cell(saved.record(saving.COUNTS, dict[str, int])))
+        netlist = saved.files[saving.VERILOG]
         timed = yield self._opensta("timing", library, circuit, netlist, ())
         timing = parse_timing(timed.text(LOG), library.summary.time_unit_ns)
-        return Implementation(Row(stage="synthesis") | area | timing, {"netlist.v": netlist})
+        return Mapped(Row(stage="synthesis") | area | timing, {"netlist.v": netlist}, gates=saved.files[saving.GATES])
 
     def _opensta(
         self, report: str, library: Library, circuit: Circuit, netlist: Blob, outputs: tuple[str, ...]

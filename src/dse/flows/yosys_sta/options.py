@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from dse.errors import suggestion
 from dse.flows.base import Word, Words
+from dse.flows.structure import SynthesisSettings
 from dse.model.target import Settings
 from dse.netlist.public_libraries import catalogue
 
@@ -42,7 +43,7 @@ class Options(Settings):
         return options.model_copy(update={"liberty": library.paths(), "remedy": remedy})
 
 
-class Recipe(Settings):
+class Recipe(SynthesisSettings):
     synth: Words = Field(default="", description="Options for Yosys's `synth`")
     adder: Literal["brent-kung", "kogge-stone", "han-carlson", "sklansky", "ripple"] = "brent-kung"
     retime: bool = False

@@ -4,13 +4,12 @@ import itertools
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from dse.netlist.cell_timing import Arc, CellTiming, Delays, PinTiming
 from dse.netlist.repair.signals import Signals
 from dse.netlist.repair.timing_graph import Cell, FlatArc, Net, Pin, gate, in_order
+from dse.netlist.saving import AT_BOUNDARY
 from dse.netlist.summary import Summary
-from dse.sources.yosys_json import Bit, Instance, Module
+from dse.sources.yosys_json import Bit, Instance, Module, NetName
 
 
 class BrokenNetlist(ValueError):
@@ -20,6 +19,7 @@ class BrokenNetlist(ValueError):
 class _Driver(NamedTuple):
     cell: Cell
     inputs: list[Bit]
+    boundary_mark: str | None = None
 
 
 class _End(NamedTuple):
@@ -35,6 +35,7 @@ class _End(NamedTuple):
 
 
 _CONSTANT = _Driver(Cell("constant"), [])
+_UNTIMED = PinTiming(0, [], [])
 
 
 def _flat_arc(pin: int, arc: Arc) -> FlatArc:
@@ -63,6 +64,7 @@ class GateNetlist:
         self._register = library.register
         self._gates = {name: _gate_cell(name, timing) for name, timing in delays.items() if timing.truth}
         self.signals = Signals(cell for cell in self._gates.values() if cell.area and cell.name not in library.dont_use)
+        self._unused = self._unused_outputs()
         self._nets, self._places = self._read()
         self.ends = [self._end_pin(place) for place in self._places]
         self._literals = [end.net.literal for end in self.ends]
@@ -86,11 +88,21 @@ class GateNetlist:
                 module.cells[f"$repaired{bits[net]}"] = self._instance(net, bits)
         for end, place in zip(self.ends, self._places, strict=True):
             place.connection[place.position] = bits[end.net]
-        module.netnames = {name: replace(module.netnames[name], bits=port.bits) for name, port in module.ports.items()}
+        self._move_names(bits)
 
         nets, places = self._read()
         if [nets[place.bit].literal for place in places] != self._literals:
             raise BrokenNetlist("the repaired netlist computes something else")
+
+    def _move_names(self, bits: dict[Net, Bit]) -> None:
+        """Leave each name on its net or, where that is gone, on the first that carries the same value."""
+        successors = {net.literal: bit for net, bit in reversed(bits.items())}
+        names = {}
+        for name, named in self._module.netnames.items():
+            net = self._nets.get(named.bits[0])
+            if net and net.literal in successors:
+                names[name] = NetName([bits.get(net, successors[net.literal])])
+        self._module.netnames = names
 
     def _end_pin(self, place: _End) -> Pin:
         """The pin for an end. One that is not timed, such as a clock, is no load."""
@@ -101,7 +113,8 @@ class GateNetlist:
         timing = self._delays[net.cell.name]
         connections = {name: [bits[pin.net]] for name, pin in zip(timing.inputs, net.inputs, strict=True)}
         connections[timing.outputs[0]] = [bits[net]]
-        return Instance(net.cell.name, connections)
+        mark = self.signals.boundary_mark(net)
+        return Instance(net.cell.name, connections, attributes={AT_BOUNDARY: mark} if mark else {})
 
     def _read(self) -> tuple[dict[Bit, Net], list[_End]]:
         """The module's nets, and the places where its paths end."""
@@ -112,8 +125,11 @@ class GateNetlist:
         for bit in TopologicalSorter(operands).static_order():
             driver = drivers.get(bit, _CONSTANT)
             sources = [nets[each] for each in driver.inputs]
-            if sources:
-                literal = self.signals.output(driver.cell, [source.literal for source in sources])
+            literals = [source.literal for source in sources]
+            if driver.boundary_mark:
+                literal = self.signals.boundary_output(driver.boundary_mark, driver.cell, literals)
+            elif sources:
+                literal = self.signals.output(driver.cell, literals)
             else:
                 literal = self.signals.source(bit)
             nets[bit] = gate(driver.cell, literal, sources)
@@ -138,11 +154,24 @@ class GateNetlist:
         for instance in self._module.cells.values():
             timing, wires = self._delays[instance.type], instance.connections
             if cell := self._gates.get(instance.type):
-                drive(wires[timing.outputs[0]], _Driver(cell, [wires[pin][0] for pin in timing.inputs]))
+                inputs = [wires[pin][0] for pin in timing.inputs]
+                drive(wires[timing.outputs[0]], _Driver(cell, inputs, instance.attributes.get(AT_BOUNDARY)))
                 continue
             for pin, bits in wires.items():
                 if pin in timing.outputs:
                     drive(bits, _launcher(timing.pins[pin]))
                 else:
                     ends += _ends(bits, timing.pins[pin])
-        return drivers, ends
+        return drivers, ends + _ends(self._unused, _UNTIMED)
+
+    def _unused_outputs(self) -> list[Bit]:
+        """The outputs of gates that nothing reads. Synthesis has left them because the designer keeps them."""
+        read = {bit for port in self._module.ports.values() for bit in port.bits}
+        outputs = []
+        for instance in self._module.cells.values():
+            for pin, bits in instance.connections.items():
+                if pin not in self._delays[instance.type].outputs:
+                    read.update(bits)
+                elif instance.type in self._gates:
+                    outputs += bits
+        return [bit for bit in outputs if bit not in read]

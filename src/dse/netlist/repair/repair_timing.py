@@ -1,4 +1,4 @@
-"""One round of timing repair: `repair_timing ROUND PERIOD_NS`, from `gates.json` to `repaired.json`.
+"""One round of timing repair: `repair_timing ROUND PERIOD_NS`, from `before.json` to a saved netlist.
 
 ABC maps without knowing loads, and buffers by fan-out without knowing which sinks are urgent. This resizes, clones,
 rebuffers and swaps pins by the library's delay tables. Its work grows with the design, so that large and small ones
@@ -12,9 +12,10 @@ from dse.netlist.cell_timing import Delays
 from dse.netlist.repair.gate_netlist import BrokenNetlist, GateNetlist
 from dse.netlist.repair.rewiring import Rewiring
 from dse.netlist.repair.timing_graph import Net, Timer, in_order
+from dse.netlist.saving import save_netlist
 from dse.netlist.summary import Summary
-from dse.records import read_record, write_record
-from dse.sources.yosys_json import TOP, Netlist
+from dse.records import read_record
+from dse.sources.yosys_json import read_top
 
 PASSES = 4
 SHARE_PER_PASS = 0.1
@@ -45,15 +46,15 @@ def repair(netlist: GateNetlist, round_number: int, period: float) -> None:
 
 def main() -> None:
     round_number, period_ns = int(sys.argv[1]), float(sys.argv[2])
-    design = read_record("gates.json", Netlist)
+    module = read_top("before.json")
     delays = read_record("delays.json", Delays)
     try:
-        netlist = GateNetlist(design.modules[TOP], delays, read_record("library.json", Summary))
+        netlist = GateNetlist(module, delays, read_record("library.json", Summary))
         repair(netlist, round_number, period_ns * 1e-9)
         netlist.store()
     except BrokenNetlist as error:
         sys.exit(f"ERROR: {error}")
-    write_record("repaired.json", design)
+    save_netlist(module)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 
 from dse.netlist.repair.timing_graph import Cell, Literal, Net
@@ -56,7 +56,9 @@ class Signals:
     def __init__(self, usable: Iterable[Cell]) -> None:
         self.nets: defaultdict[Literal, list[Net]] = defaultdict(list)
         self._definitions: dict[int, Definition] = {}
-        self._numbers: defaultdict[Definition | Bit, int] = defaultdict(itertools.count().__next__)
+        self._numbers: defaultdict[Hashable, int] = defaultdict(itertools.count().__next__)
+        self._at_boundary: dict[int, tuple[str, int, tuple[Literal, ...]]] = {}
+        """By signal: the mark of its gate, and its truth table over the literals that the gate reads."""
         self._usable = [cell for cell in usable if len(cell.farads) <= MAX_INPUTS]
         self._matches = cache(self._match)
 
@@ -77,6 +79,21 @@ class Signals:
             self._definitions[self._numbers[definition]] = definition
         return 2 * self._numbers[definition] + inverted
 
+    def boundary_output(self, mark: str, cell: Cell, operands: Sequence[Literal]) -> Literal:
+        """What a gate at a kept boundary drives. No other gate shares the signal, and its inputs keep their sense."""
+        leaves = tuple(sorted(set(operands)))
+        truth = _wired(cell.truth, tuple((leaves.index(literal), 0) for literal in operands), len(leaves))
+        signal = self._numbers[mark, truth, leaves]
+        self._at_boundary[signal] = (mark, truth, leaves)
+        return 2 * signal
+
+    def boundary_mark(self, net: Net) -> str | None:
+        """The mark of a gate at a kept boundary. The buffers and inverters that repeat its signal have none."""
+        signal = net.literal >> 1
+        if signal in self._at_boundary and net.inputs[0].net.literal >> 1 != signal:
+            return self._at_boundary[signal][0]
+        return None
+
     def makers(self, literal: Literal) -> Iterator[Maker]:
         """The buffers, inverters and gates that give the literal from others that some net carries."""
         signal = literal >> 1
@@ -88,6 +105,11 @@ class Signals:
                 operands = [2 * leaves[k] + inverted for k, inverted in wiring]
                 if all(map(self.nets.get, operands)):
                     yield cell, operands
+        if signal in self._at_boundary and not literal & 1:
+            _, truth, inputs = self._at_boundary[signal]
+            for cell, wiring in self._matches(truth, len(inputs)):
+                if not any(inverted for _, inverted in wiring) and all(map(self.nets.get, inputs)):
+                    yield cell, [inputs[k] for k, _ in wiring]
 
     def _match(self, truth: int, width: int) -> list[tuple[Cell, Wiring]]:
         return [

@@ -1,0 +1,80 @@
+"""Holding synthesis to the structure that the designer wrote, and saying where it departs from it."""
+
+from pydantic import Field
+
+from dse.engine.plan import Blob, Files, Outcome, Plan, Steps
+from dse.model.target import Settings
+from dse.netlist.registers import Registers
+from dse.sources.elaboration import Circuit
+from dse.sources.refusals import format_names
+from dse.sources.templating import script
+
+FIND_REGISTERS = ("dse.netlist.registers",)
+"""The command that reads `registers.il` and `named.json`, and writes REGISTERS."""
+REGISTERS = "registers.json"
+
+_YOSYS_ENCODINGS = ("one-hot", "binary", "auto")
+
+
+class SynthesisSettings(Settings):
+    """What a strategy of any built-in flow can say."""
+
+    recode_fsms: bool = Field(
+        default=False, exclude_if=lambda recode: not recode, description="Let synthesis encode state machines anew"
+    )
+
+
+def with_barriers(circuit: Circuit, flat: bool = True) -> Steps[Blob]:
+    """The circuit's RTLIL, with the barriers that `dse.netlist.barriers` describes. Most designs need none.
+
+    If `flat`, the result is one module and the barriers are black boxes. Else kept modules stay modules, and a barrier
+    is a kept module that holds a wire.
+    """
+    if not circuit.intent.keeps:
+        return circuit.rtlil
+    files: Files = {"design.il": circuit.rtlil}
+    for step in ("before", "after"):
+        files[f"{step}.ys"] = script("netlist/scripts/isolate.ys", step=step, flat=flat)
+    barriers = ("dse.netlist.barriers", "--ports") if flat else ("dse.netlist.barriers",)
+    commands = (("yosys", "-s", "before.ys"), barriers, ("yosys", "-s", "after.ys"))
+    isolated = yield Plan("kept structure", files, commands, ("isolated.il",))
+    return isolated.files["isolated.il"]
+
+
+def hold_encodings(settings: SynthesisSettings) -> list[str]:
+    """Yosys commands that leave each state machine as written, unless its attribute or the strategy says otherwise."""
+    if settings.recode_fsms:
+        return []
+    asked_for = " ".join(f"a:fsm_encoding={encoding} %d" for encoding in _YOSYS_ENCODINGS)
+    return [f'setattr -set fsm_encoding "none" w:* {asked_for}']
+
+
+def encoding_notes(circuit: Circuit, settings: SynthesisSettings) -> tuple[str, ...]:
+    """For the flows in which Yosys synthesises."""
+    unknown = [encoding for encoding in circuit.intent.encodings if encoding not in _YOSYS_ENCODINGS]
+    if not unknown:
+        return ()
+    instead = "chose one itself" if settings.recode_fsms else "kept the one that is written"
+    return (f"Yosys has no state encoding {format_names(unknown)}, and {instead}",)
+
+
+def merged_notes(synthesised: Outcome) -> tuple[str, ...]:
+    """The note on flip-flops that were merged, from a run of FIND_REGISTERS."""
+    registers = synthesised.record(REGISTERS, Registers)
+    if not registers.merged:
+        return ()
+    count = f"{registers.flip_flops_lost} flip-flop{'s' if registers.flip_flops_lost > 1 else ''}"
+    return (f"synthesis merged away {count} of {format_names(registers.merged)}: mark copies (* keep *) to keep them",)
+
+
+def expected_merges(circuit: Circuit, settings: SynthesisSettings) -> Steps[tuple[str, ...]]:
+    """The same note for a flow that brings its own synthesis, from a generic one."""
+    if not circuit.clock:
+        return ()
+    synthesis = (*hold_encodings(settings), "synth -top dse_dut -noabc -run :check", "json -o named.json dse_dut")
+    files: Files = {
+        "design.il": (yield from with_barriers(circuit)),
+        "registers.il": circuit.registers,
+        "merge.ys": "\n".join(("read_rtlil design.il", *synthesis, "")),
+    }
+    return merged_notes((yield Plan("merge check", files, (("yosys", "-s", "merge.ys"), FIND_REGISTERS), (REGISTERS,))))

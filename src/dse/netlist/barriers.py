@@ -1,0 +1,102 @@
+"""Put barriers around what the designer keeps. A barrier is a wire in a cell that synthesis cannot see into.
+
+Logic on its two sides is mapped apart, and no constant or common term crosses it. The flows take the barriers out of
+the mapped netlist, so they have no area or delay. Reads `written.json`, and `merged.json`, which is the same design
+once equal cells are merged. Writes `isolated.json`. With `--ports`, the ports of kept modules get barriers too.
+"""
+
+import itertools
+import sys
+from collections import defaultdict
+
+from dse.records import read_record, write_record
+from dse.sources.yosys_json import BARRIER, Bit, Instance, Module, Netlist
+
+_KEPT = {"keep": "1"}
+
+
+class _Isolator:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.cells = list(module.cells.values())
+        """Those that were there before any barrier."""
+        self.new_bits = itertools.count(module.highest_bit() + 1)
+
+    def keep_signals(self, duplicated: set[Bit]) -> None:
+        """Isolate each kept net from its loads, and its driver from any cell that does the same."""
+        kept = {bit for net in self.module.netnames.values() if "keep" in net.attributes for bit in net.bits}
+        behind: dict[Bit, Bit] = {}
+        for cell in self.cells:
+            outputs = [bit for bit in cell.bits("output") if bit in kept or "keep" in cell.attributes]
+            if not outputs or not cell.type.startswith("$") or cell.type.startswith("$paramod"):
+                continue
+            if "CLK" in cell.connections:
+                # A clock of its own sets a register apart, and leaves its enable and reset to be inferred.
+                cell.attributes |= _KEPT
+                self._isolate_input(cell, "CLK")
+                continue
+            if cell.type == "$mem_v2":
+                self._isolate_input(cell, "WR_DATA")
+            elif duplicated.intersection(outputs):
+                for pin in cell.pins("input"):
+                    self._isolate_input(cell, pin)
+            cell.attributes.pop("keep", None)
+            behind |= {bit: self._barrier_from(bit) for bit in outputs}
+        for cell in self.cells:
+            for pin in cell.pins("input"):
+                cell.connections[pin] = [behind.get(bit, bit) for bit in cell.connections[pin]]
+
+    def keep_instances(self, modules: dict[str, Module], at_ports: bool) -> None:
+        """Hold each instance apart from its twins and, `at_ports`, from the logic around it."""
+        for cell in self.cells:
+            if cell.type not in modules:
+                continue
+            cell.attributes |= _KEPT
+            if not at_ports:
+                continue
+            for pin in cell.pins("input"):
+                self._isolate_input(cell, pin, constants_too=True)
+            for pin, port in modules[cell.type].ports.items():
+                if port.direction == "output":
+                    self._isolate_output(cell, pin, len(port.bits))
+
+    def _isolate_input(self, cell: Instance, pin: str, constants_too: bool = False) -> None:
+        bits = cell.connections[pin]
+        cell.connections[pin] = [self._barrier_from(b) if constants_too or isinstance(b, int) else b for b in bits]
+
+    def _isolate_output(self, cell: Instance, pin: str, width: int) -> None:
+        outside = cell.connections.get(pin) or [next(self.new_bits) for _ in range(width)]
+        cell.connections[pin] = [next(self.new_bits) for _ in outside]
+        for inner, outer in zip(cell.connections[pin], outside, strict=True):
+            self._add_barrier(inner, outer)
+
+    def _barrier_from(self, source: Bit) -> Bit:
+        behind = next(self.new_bits)
+        self._add_barrier(source, behind)
+        return behind
+
+    def _add_barrier(self, source: Bit, behind: Bit) -> None:
+        self.module.cells[f"$barrier{behind}"] = Instance(BARRIER, {"A": [source], "Y": [behind]}, attributes=_KEPT)
+
+
+def _duplicated(written: Module, merged: Module) -> set[Bit]:
+    """The nets that merging equal cells would join to another."""
+    joined: dict[Bit, set[Bit]] = defaultdict(set)
+    for name, net in written.netnames.items():
+        for before, after in zip(net.bits, merged.netnames[name].bits, strict=True):
+            joined[after].add(before)
+    return {bit for bits in joined.values() if len(bits) > 1 for bit in bits}
+
+
+def main() -> None:
+    written, merged = read_record("written.json", Netlist), read_record("merged.json", Netlist)
+    for name, module in written.modules.items():
+        duplicated = _duplicated(module, merged.modules[name])
+        isolator = _Isolator(module)
+        isolator.keep_signals(duplicated)
+        isolator.keep_instances(written.modules, at_ports="--ports" in sys.argv)
+    write_record("isolated.json", written)
+
+
+if __name__ == "__main__":
+    main()
