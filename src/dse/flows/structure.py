@@ -35,7 +35,7 @@ def with_barriers(circuit: Circuit, flat: bool = True) -> Steps[Blob]:
     files: Files = {"design.il": circuit.rtlil}
     for step in ("before", "after"):
         files[f"{step}.ys"] = script("netlist/scripts/isolate.ys", step=step, flat=flat)
-    barriers = ("dse.netlist.barriers", "--ports") if flat else ("dse.netlist.barriers",)
+    barriers = ("dse.netlist.barriers", "--flat") if flat else ("dse.netlist.barriers",)
     commands = (("yosys", "-s", "before.ys"), barriers, ("yosys", "-s", "after.ys"))
     isolated = yield Plan("kept structure", files, commands, ("isolated.il",))
     return isolated.files["isolated.il"]

@@ -2,38 +2,67 @@
 
 Logic on its two sides is mapped apart, and no constant or common term crosses it. The flows take the barriers out of
 the mapped netlist, so they have no area or delay. Reads `written.json`, and `merged.json`, which is the same design
-once equal cells are merged. Writes `isolated.json`. With `--ports`, the ports of kept modules get barriers too.
+once equal cells are merged. Writes `isolated.json`. With `--flat`, the ports of kept modules get barriers too.
 """
 
 import itertools
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from dse.records import read_record, write_record
 from dse.sources.yosys_json import BARRIER, Bit, Instance, Module, Netlist
 
 _KEPT = {"keep": "1"}
+_PINS_PER_BIT = ("D", "Q", "SET", "CLR", "AD")
+_PARAMETERS_PER_BIT = ("ARST_VALUE", "SRST_VALUE")
+
+
+def _is_register(cell: Instance) -> bool:
+    return cell.is_built_in and {"CLK", "D", "Q"} <= cell.connections.keys()
+
+
+def _single_bits(register: Instance) -> Iterator[Instance]:
+    """A flip-flop for each bit of a register."""
+    for position in range(register.number("WIDTH")):
+        flip_flop = replace(
+            register,
+            connections=dict(register.connections),
+            parameters=dict(register.parameters),
+            attributes=dict(register.attributes),
+        )
+        flip_flop.parameters["WIDTH"] = f"{1:032b}"
+        for pin in register.connections.keys() & _PINS_PER_BIT:
+            flip_flop.connections[pin] = [register.connections[pin][position]]
+        for parameter in register.parameters.keys() & _PARAMETERS_PER_BIT:
+            flip_flop.parameters[parameter] = register.parameters[parameter][-1 - position]
+        yield flip_flop
 
 
 class _Isolator:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, flat: bool) -> None:
         self.module = module
+        self.flat = flat
+        self.kept = {bit for net in module.netnames.values() if "keep" in net.attributes for bit in net.bits}
+        for name, cell in list(module.cells.items()):
+            if _is_register(cell) and self._kept_outputs(cell):
+                del module.cells[name]
+                module.cells |= {f"{name}${position}": bit for position, bit in enumerate(_single_bits(cell))}
         self.cells = list(module.cells.values())
         """Those that were there before any barrier."""
         self.new_bits = itertools.count(module.highest_bit() + 1)
 
     def keep_signals(self, duplicated: set[Bit]) -> None:
         """Isolate each kept net from its loads, and its driver from any cell that does the same."""
-        kept = {bit for net in self.module.netnames.values() if "keep" in net.attributes for bit in net.bits}
         behind: dict[Bit, Bit] = {}
         for cell in self.cells:
-            outputs = [bit for bit in cell.bits("output") if bit in kept or "keep" in cell.attributes]
-            if not outputs or not cell.type.startswith("$") or cell.type.startswith("$paramod"):
+            outputs = self._kept_outputs(cell)
+            if not outputs or not cell.is_built_in:
                 continue
-            if "CLK" in cell.connections:
-                # A clock of its own sets a register apart, and leaves its enable and reset to be inferred.
-                cell.attributes |= _KEPT
-                self._isolate_input(cell, "CLK")
+            if _is_register(cell):
+                self._keep_register(cell)
                 continue
             if cell.type == "$mem_v2":
                 self._isolate_input(cell, "WR_DATA")
@@ -46,19 +75,29 @@ class _Isolator:
             for pin in cell.pins("input"):
                 cell.connections[pin] = [behind.get(bit, bit) for bit in cell.connections[pin]]
 
-    def keep_instances(self, modules: dict[str, Module], at_ports: bool) -> None:
-        """Hold each instance apart from its twins and, `at_ports`, from the logic around it."""
+    def keep_instances(self, modules: dict[str, Module]) -> None:
+        """Hold each instance apart from its twins and, if it is to be flattened, from the logic around it."""
         for cell in self.cells:
             if cell.type not in modules:
                 continue
             cell.attributes |= _KEPT
-            if not at_ports:
+            if not self.flat:
                 continue
             for pin in cell.pins("input"):
                 self._isolate_input(cell, pin, constants_too=True)
             for pin, port in modules[cell.type].ports.items():
                 if port.direction == "output":
                     self._isolate_output(cell, pin, len(port.bits))
+
+    def _kept_outputs(self, cell: Instance) -> list[Bit]:
+        return [bit for bit in cell.bits("output") if bit in self.kept or "keep" in cell.attributes]
+
+    def _keep_register(self, cell: Instance) -> None:
+        """A clock of its own sets a flip-flop apart, and leaves its enable and reset to be inferred."""
+        cell.attributes |= _KEPT
+        self._isolate_input(cell, "CLK")
+        if not isinstance(cell.connections["D"][0], int):
+            self._isolate_input(cell, "D", constants_too=True)
 
     def _isolate_input(self, cell: Instance, pin: str, constants_too: bool = False) -> None:
         bits = cell.connections[pin]
@@ -92,9 +131,9 @@ def main() -> None:
     written, merged = read_record("written.json", Netlist), read_record("merged.json", Netlist)
     for name, module in written.modules.items():
         duplicated = _duplicated(module, merged.modules[name])
-        isolator = _Isolator(module)
+        isolator = _Isolator(module, flat="--flat" in sys.argv)
         isolator.keep_signals(duplicated)
-        isolator.keep_instances(written.modules, at_ports="--ports" in sys.argv)
+        isolator.keep_instances(written.modules)
     write_record("isolated.json", written)
 
 

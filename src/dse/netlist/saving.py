@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from dse.records import write_record
-from dse.sources.literals import identifier
+from dse.sources import literals
 from dse.sources.yosys_json import TOP, Bit, Module, Netlist, Port
 
 VERILOG, GATES, COUNTS = OUTPUTS = ("netlist.v", "gates.json", "counts.json")
 
 AT_BOUNDARY = "dse_boundary"
 """The attribute of a gate that reads a kept net or a port of a kept module. Only its clones have the same value."""
+
+identifier = cache(literals.identifier)
 
 
 class _Names:
@@ -23,13 +26,12 @@ class _Names:
 
     def give(self, wanted: str = "$") -> str:
         """The name as the designer wrote it, less the characters that OpenSTA takes for syntax. Else a number."""
-        name = re.sub(r"[^\w.\[\]]", "_", wanted, flags=re.ASCII)
-        if wanted.startswith("$"):
-            name = f"_{len(self._taken)}_"
+        numbered = wanted.startswith("$")
+        name = f"_{len(self._taken)}_" if numbered else re.sub(r"[^\w.\[\]]", "_", wanted, flags=re.ASCII)
         while name in self._taken:
             name += "_"
         self._taken.add(name)
-        return identifier(name)
+        return name if numbered else f"\\{name} "
 
 
 def _port_bit(name: str, port: Port, position: int) -> str:

@@ -61,7 +61,7 @@ class Survey:
 
 def survey(module: Module) -> Survey:
     names = _bit_names(module)
-    cells = [cell for cell in module.cells.values() if not _is_black_box(cell)]
+    cells = [cell for cell in module.cells.values() if cell.is_built_in]
     memories = [cell for cell in cells if cell.type == _MEMORY]
     edges = list(_clock_edges(cells))
     return Survey(
@@ -75,7 +75,7 @@ def survey(module: Module) -> Survey:
         parameters=module.parameter_default_values,
         empty_memories=_empty(memories),
         latches=_stored_in((cell for cell in cells if cell.type in _LATCHES), names),
-        black_boxes=sorted({cell.type for cell in module.cells.values() if _is_black_box(cell)}),
+        black_boxes=sorted({cell.type for cell in module.cells.values() if not cell.is_built_in}),
         tristates=any(cell.type == "$tribuf" for cell in cells),
         constant_outputs=_constant_outputs(module),
         initial_values=_has_initial_values(module, memories),
@@ -92,10 +92,6 @@ def _bit_names(module: Module) -> dict[Bit, str]:
         for index, bit in enumerate(net.bits, net.offset):
             names[bit] = name if len(net.bits) == 1 else f"{name}[{index}]"
     return names
-
-
-def _is_black_box(cell: Instance) -> bool:
-    return not cell.type.startswith("$") or cell.type.startswith("$paramod")
 
 
 def _clock_edges(cells: list[Instance]) -> Iterator[tuple[Bit, bool]]:

@@ -46,6 +46,11 @@ class Instance(Struct, omit_defaults=True):
     attributes: Constants = field(default_factory=dict)
     hide_name: int = 0
 
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is one of Yosys's own cells, and no instance of a module."""
+        return self.type.startswith("$") and not self.type.startswith("$paramod")
+
     def number(self, parameter: str) -> int:
         """The value of a parameter, or 0 where the cell has none of that name."""
         return int(self.parameters.get(parameter) or "0", 2)
