@@ -1,0 +1,307 @@
+"""What the designer marks to be kept is in the netlist of every flow, and what is merged is said."""
+
+import itertools
+import json
+import re
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from dse.config import load_study
+from dse.engine.event_loop import run_to_end
+from dse.engine.plan import Failure
+from dse.flows import structure
+from dse.flows.export import as_verilog
+from dse.flows.registry import flow_for
+from dse.model.target import Trial
+from dse.netlist.logic import parse
+from dse.sources.attributes import ModuleInstance, Request, mark
+from dse.sources.elaboration import elaborate
+from dse.study.session import Resources, open_engine
+
+ASIC = pytest.mark.needs("sta", "osu018")
+
+
+class Bench:
+    """Runs a design's trial, and keeps the outcome of the last plan of each name."""
+
+    def __init__(self, project, engine):
+        self.project, self.engine, self.outcomes = project, engine, {}
+
+    def load(self, hdl, keys="", target="osu018", suffix=".v"):
+        self.project.write(f"top{suffix}", hdl)
+        config = f"architectures: [{{name: top, sources: top{suffix}, top: top, {keys}}}]\ntargets: [{target}]\n"
+        study = load_study(self.project.write("dse.yaml", config))
+        (design,) = study.designs()
+        self.flow = flow_for(study.targets[0])
+        self.circuit = self.run(elaborate(design))
+        return self
+
+    def run(self, steps):
+        def recording():
+            outcome = None
+            while True:
+                try:
+                    plan = steps.send(outcome)
+                except StopIteration as end:
+                    return end.value
+                outcome = self.outcomes[plan.name] = yield plan
+
+        return run_to_end(self.engine.drive(recording()))
+
+    def implement(self, strategy="default", repairs=0):
+        return self.run(self.flow.implement(self.circuit, Trial(20_000, strategy, repairs=repairs)))
+
+    def text(self, blob):
+        return self.engine.cache.read(blob).decode()
+
+    def gates(self, implementation):
+        """The instances of `netlist.v` by name: the cell, and the net at each pin."""
+        lines = re.findall(r"(?m)^  (\S+) +\\?(\S+) +\((\..*)\);$", self.text(implementation.files["netlist.v"]))
+        return {name: (cell, dict(re.findall(r"\.(\w+)\((\S+?) ?\)", pins))) for cell, name, pins in lines}
+
+    def fpga_cells(self, kind):
+        cells = json.loads(self.outcomes["synthesis"].text("netlist.json"))["modules"]["dse_wrapper"]["cells"]
+        return [cell for cell in cells.values() if cell["type"] == kind]
+
+
+@pytest.fixture
+def bench(project):
+    with open_engine(600, Resources(1)) as engine:
+        yield Bench(project, engine)
+
+
+MASKED_AND = """
+module both (input x, y, output z); assign z = x & y; endmodule
+module differ (input x, y, output z); assign z = x ^ y; endmodule
+module top (input a0, a1, b0, b1, r, output c);
+  wire p00, p01, p10, p11;
+  %s wire s0, s1, s2;
+  both m00 (a0, b0, p00), m01 (a0, b1, p01), m10 (a1, b0, p10), m11 (a1, b1, p11);
+  differ x0 (r, p00, s0), x1 (s0, p01, s1), x2 (s1, p10, s2), x3 (s2, p11, c);
+endmodule
+"""
+MASKINGS = {"modules": (MASKED_AND % "", "keep: [both, 'diff*']"), "wires": (MASKED_AND % "(* keep *)", "")}
+
+
+def leaking_nets(bench, implementation):
+    """The nets whose mean value depends on the secrets a0 ^ a1 and b0 ^ b1. The output must be right."""
+    library = json.loads(bench.outcomes["Liberty"].text("cells.json"))
+    drivers = {pins["Y"]: (cell, pins) for cell, pins in bench.gates(implementation).values()}
+
+    def value(net, inputs):
+        if net in inputs:
+            return inputs[net]
+        cell, pins = drivers[net]
+        function = parse(library[cell]["pins"]["Y"]["function"])
+        return int(function.table[tuple(value(pins[pin], inputs) for pin in function.inputs)])
+
+    ones = Counter()
+    for a, b, a0, b0, r in itertools.product((0, 1), repeat=5):
+        inputs = {"a0": a0, "a1": a ^ a0, "b0": b0, "b1": b ^ b0, "r": r}
+        assert value("c", inputs) == (a & b) ^ r
+        for net in drivers:
+            ones[net, a, b] += value(net, inputs)
+    return [net for net in drivers if len({ones[net, a, b] for a in (0, 1) for b in (0, 1)}) > 1]
+
+
+@ASIC
+@pytest.mark.parametrize("masking", MASKINGS)
+def test_no_gate_of_a_masked_and_combines_two_shares_even_after_repair(bench, masking):
+    bench.load(*MASKINGS[masking])
+    assert not leaking_nets(bench, bench.implement())
+    assert not leaking_nets(bench, bench.implement(repairs=2))
+
+
+@ASIC
+def test_an_unmarked_masked_and_does_leak(bench):
+    assert leaking_nets(bench.load(MASKED_AND % ""), bench.implement())
+
+
+def test_each_gate_of_a_masked_and_is_a_lut_of_its_own(bench):
+    bench.load(*MASKINGS["modules"], target="ecp5")
+    assert bench.run(bench.flow.quick_mapping(bench.circuit, Trial(100))).luts == 8
+    for lut in bench.fpga_cells("LUT4"):
+        assert sum(isinstance(lut["connections"][pin][0], int) for pin in "ABCD") == 2
+
+
+COPIES = """
+module stage (input clk, input [1:0] d, output reg [1:0] q); always @(posedge clk) q <= d; endmodule
+module listed #(parameter W = 1) (input clk, input [W-1:0] d, output reg [W-1:0] q);
+  always @(posedge clk) q <= d;
+endmodule
+module top (input clk, en, input [1:0] d, e, f, x, output [21:0] q, output [1:0] y, output z);
+  reg [1:0] main;
+  (* keep *) reg [1:0] shadow;
+  (* DONT_TOUCH = "TRUE" *) reg [1:0] amd, unread;
+  (* syn_preserve = 1 *) reg [1:0] same_bits;
+  (* keep = "false" *) reg [1:0] first, second;
+  always @(posedge clk) begin
+    if (en) begin main <= d; shadow <= d; amd <= d; end
+    unread <= d;
+    same_bits <= {2{d[0]}};
+    first <= e;
+    second <= e;
+  end
+  assign q[11:0] = {main, shadow, amd, same_bits, first, second};
+  stage plain (clk, f, q[13:12]);
+  (* keep_hierarchy = "yes" *) stage marked (clk, f, q[15:14]);
+  (* dont_touch = "yes" *) stage spare (clk, f, );
+  listed #(2) left (clk, f, q[17:16]), right (clk, f, q[19:18]);
+  listed #(2) tied (clk, 2'b00, q[21:20]);
+
+  wire result = x[0] & x[1];
+  (* keep *) wire check = x[1] & x[0];
+  assign y = {result, check};
+  (* keep *) wire once = ~en, twice = ~once;
+  assign z = twice;
+endmodule
+"""
+COPIES_KEYS = "clock: clk, keep: [listed]"
+REGISTERS = "main shadow amd unread same_bits first plain.q marked.q spare.q left.q right.q tied.q"
+MERGED = ("synthesis merged away 2 flip-flops of first, second: mark copies (* keep *) to keep them",)
+
+
+@ASIC
+@pytest.mark.parametrize("repairs", [0, 2])
+def test_copies_stay_copies_under_their_own_names(bench, repairs):
+    result = bench.load(COPIES, COPIES_KEYS).implement(repairs=repairs)
+    gates = bench.gates(result)
+    flip_flops = {name for name, (cell, _) in gates.items() if cell.startswith("DFF")}
+    assert flip_flops == {f"{name}_reg[{bit}]" for name in REGISTERS.split() for bit in (0, 1)}
+    assert result.notes == MERGED
+
+    drivers = {pins["Y"]: (cell, pins) for cell, pins in gates.values() if "Y" in pins}
+    assert drivers.keys() >= {"y[0]", "y[1]"}
+    inverters, net = 0, "z"
+    while net != "en":
+        cell, pins = drivers[net]
+        inverters, net = inverters + cell.startswith("INV"), pins["A"]
+    assert inverters == 2
+
+
+@ASIC
+def test_retiming_moves_no_kept_register(bench):
+    gates = bench.gates(bench.load(COPIES, COPIES_KEYS).implement("retime"))
+    assert gates.keys() >= {f"{name}_reg[0]" for name in ("shadow", "amd", "unread", "left.q", "right.q")}
+
+
+def test_copies_stay_copies_on_an_fpga(bench):
+    result = bench.load(COPIES, COPIES_KEYS, "ecp5").implement()
+    labels = {cell.get("attributes", {}).get("hdlname") for cell in bench.fpga_cells("TRELLIS_FF")} - {None}
+    assert labels == {f"{name}[{bit}]" for name in REGISTERS.split() for bit in (0, 1)}
+    assert (result.figures.ffs, result.notes) == (24, MERGED)
+    assert result.figures.luts == 4  # two ANDs and two inverters: the enables are still the flip-flops' own
+
+
+def test_copies_survive_the_synthesis_that_orfs_runs(bench, project):
+    bench.load(COPIES, COPIES_KEYS)
+    isolated = bench.run(structure.with_barriers(bench.circuit, flat=False))
+    project.write("design.v", bench.text(bench.run(as_verilog(isolated))))
+    commands = "read_verilog -sv design.v; synth -flatten -top dse_dut; opt -purge; tee -q -o stat.json stat -json"
+    script = project.write("synth.ys", commands + " -top dse_dut")
+    subprocess.run([sys.executable, "-m", "dse.sources.yosys", "-s", script], cwd=project.folder, check=True)
+    counts = json.loads((project.folder / "stat.json").read_text())["design"]["num_cells_by_type"]
+    assert sum(count for cell, count in counts.items() if "DFF" in cell) == 24
+    assert (counts["$_AND_"], counts["$_NOT_"]) == (2, 2)
+    assert bench.run(structure.expected_merges(bench.circuit, structure.SynthesisSettings())) == MERGED
+
+
+def test_vivado_is_told_in_its_own_spelling(bench):
+    bench.load(COPIES, COPIES_KEYS, "vivado-xc7s50")
+    attributes = bench.flow.script("attributes.ys", recode_fsms=False)
+    verilog = bench.text(bench.run(as_verilog(bench.circuit.rtlil, attributes)))
+    marked = re.findall(r'\(\* dont_touch = "true" +\*\)\n(?: *\(\*.*\n)* *(\w+) (?:\[1:0\] )?(\S+?)[ ;(]', verilog)
+    assert {name for kind, name in marked if kind != "module"} == {*REGISTERS.split()[1:5], "check", "once", "twice"}
+    assert sum(kind == "module" for kind, _ in marked) == verilog.count("endmodule") - 1 == 2
+
+
+def test_the_circuit_lists_its_instances(bench):
+    instances = bench.load(COPIES, COPIES_KEYS).circuit.intent.instances
+    assert len(instances) == 7
+    assert {ModuleInstance("", "top"), ModuleInstance("plain", "stage"), ModuleInstance("left", "listed")} < {
+        *instances
+    }
+
+
+def test_a_kept_name_must_be_a_module_of_the_sources(bench):
+    unused = MASKED_AND % "" + "module spare (input x, output y); assign y = x; endmodule\n"
+    assert not bench.load(unused, "keep: [spare]").circuit.intent.keeps
+    with pytest.raises(Failure, match="`keep`: no module matches 'difer'. Did you mean 'differ'"):
+        bench.load(unused, "keep: [difer]")
+
+
+@pytest.mark.parametrize(
+    ("attribute", "becomes"),
+    [
+        ('Syn_Keep "true"', "keep 1"),
+        ("preserve 32'00000000000000000000000000000001", "keep 1"),
+        ("dont_touch 24'011110010110010101110011", "keep 1"),
+        ('equivalent_register_removal "no"', "keep 1"),
+        ("keep 1'0", None),
+        ('DONT_TOUCH "no"', None),
+        ('FSM_ENCODING "one_hot"', 'fsm_encoding "one-hot"'),
+        ('syn_encoding "safe,sequential"', 'fsm_encoding "binary"'),
+        ('fsm_encoding "user_encoding"', 'fsm_encoding "none"'),
+    ],
+)
+def test_spellings(attribute, becomes):
+    marked, _ = mark(f"module \\dse_dut\n  attribute \\{attribute}\n  wire \\w\nend\n", Request("top", (), False))
+    assert re.findall(r"attribute \\(.*)", marked) == ([becomes] if becomes else [])
+
+
+MACHINES = """
+module machine (input clk, rst, go, output done);
+  %s reg [2:0] state;
+  always @(posedge clk)
+    if (rst) state <= 0;
+    else case (state)
+      0: if (go) state <= 5;
+      5: state <= go ? 3 : 6;
+      3: state <= 6;
+      6: state <= go ? 1 : 0;
+      default: state <= 0;
+    endcase
+  assign done = state == 1;
+endmodule
+"""
+THREE_MACHINES = "".join(
+    MACHINES.replace("machine", name) % attribute
+    for name, attribute in {
+        "plain": "",
+        "hot": '(* fsm_encoding = "one_hot" *)',
+        "gray": '(* fsm_encoding = "gray" *)',
+    }.items()
+) + (
+    "module top (input clk, rst, input [2:0] go, output [2:0] done);\n"
+    "plain p (clk, rst, go[0], done[0]); hot h (clk, rst, go[1], done[1]); gray g (clk, rst, go[2], done[2]);\n"
+    "endmodule\n"
+)
+
+
+@pytest.mark.parametrize("target", [pytest.param("osu018", marks=ASIC), "ecp5"])
+def test_only_an_attribute_or_a_strategy_recodes_a_state_machine(bench, target):
+    bench.load(THREE_MACHINES, "clock: clk", target)
+    written = bench.run(bench.flow.quick_mapping(bench.circuit, Trial(20_000)))
+    recoded = bench.run(bench.flow.quick_mapping(bench.circuit, Trial(20_000, "recode-fsms")))
+    assert (written.ffs, recoded.ffs) == (3 + 5 + 3, 3 * 5)
+    assert "no state encoding gray" in structure.encoding_notes(bench.circuit, bench.flow.settings("default"))[0]
+
+
+@ASIC
+def test_many_outputs_and_many_kept_modules_are_buffered(bench):
+    hdl = """
+    (* keep_hierarchy *) module both (input x, y, output z); assign z = x & y; endmodule
+    module top (input a, b, input [119:0] m, output [119:0] copies, masked);
+      assign copies = {120{a ^ b}};
+      both gates [119:0] (a | b, m, masked);
+    endmodule
+    """
+    result = bench.load(hdl).implement()
+    loads = Counter(net for _, pins in bench.gates(result).values() for pin, net in pins.items() if pin != "Y")
+    loads.update(re.findall(r"assign .* = (\S+) ?;", bench.text(result.files["netlist.v"])))
+    assert max(loads.values()) <= 10
+    assert result.period_ns < 1.3
+    assert bench.implement(repairs=1).period_ns <= result.period_ns * 1.01
