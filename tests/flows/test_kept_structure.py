@@ -229,7 +229,7 @@ def test_the_circuit_lists_its_instances(bench):
 def test_a_kept_name_must_be_a_module_of_the_sources(bench):
     unused = MASKED_AND % "" + "module spare (input x, output y); assign y = x; endmodule\n"
     assert not bench.load(unused, "keep: [spare]").circuit.intent.keeps
-    with pytest.raises(Failure, match="`keep`: no module matches 'difer'. Did you mean 'differ'"):
+    with pytest.raises(Failure, match=r"`keep`: no module matches 'difer'. Did you mean 'differ'"):
         bench.load(unused, "keep: [difer]")
 
 

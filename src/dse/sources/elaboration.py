@@ -1,10 +1,7 @@
 """From sources to one circuit with its parameters bound. Simulation and every flow start from that circuit."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
-
-import msgspec
 
 from dse.engine.plan import Blob, Failure, Outcome, Plan, Steps
 from dse.errors import suggestion
@@ -78,14 +75,6 @@ def survey_design(design: Design) -> Steps[Survey]:
     """What a design holds, with nothing refused."""
     outcome = yield from _run(design)
     return outcome.record("survey.json", Survey)
-
-
-def survey(design: Design) -> Steps[dict[str, Any]]:
-    return asdict((yield from survey_design(design)))
-
-
-def find_reset(found: dict[str, Any]) -> tuple[str | None, str]:
-    return resets.find_reset(msgspec.convert(found, Survey))
 
 
 def _request(design: Design) -> Request:

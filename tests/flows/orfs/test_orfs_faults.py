@@ -27,7 +27,7 @@ route:
 do-finish:
 \tmkdir -p logs/$(BELOW) results/$(BELOW)
 \tcp $(PLATFORM_DIR)/*.json logs/$(BELOW)
-\ttouch results/$(BELOW)/6_final.v measured.json pins.txt
+\ttouch results/$(BELOW)/6_final.v measured.json pins.txt arcs.txt delays.sdf.gz
 """
 DOCKER = """
 arguments, root = sys.argv[1:], os.environ["IMAGE_ROOT"]

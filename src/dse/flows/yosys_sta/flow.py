@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
-from dse.digests import digest
 from dse.engine.plan import LOG, Blob, Failure, Files, Outcome, Plan, Steps
 from dse.engine.tools import ToolSpec
 from dse.files import data_dir
@@ -20,6 +18,7 @@ from dse.model.target import Target, Trial
 from dse.netlist import saving
 from dse.netlist.cell_library import Library, read_library
 from dse.netlist.edits import repair_timing
+from dse.netlist.liberty_files import LibertyFiles, read_liberty_files
 from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist
 from dse.sim.proof import Proof
 from dse.sources.elaboration import Circuit
@@ -63,11 +62,11 @@ class YosysSta(Flow[Options, Recipe]):
         return None
 
     @cached_property
-    def _liberty(self) -> dict[Path, bytes]:
-        return {path: path.read_bytes() for path in self.options.liberty}
+    def _liberty(self) -> LibertyFiles:
+        return read_liberty_files(self.options.liberty)
 
     def inputs(self) -> dict[str, str]:
-        return {path.name: digest(content) for path, content in self._liberty.items()}
+        return self._liberty.digests()
 
     def relaxes(self, strategy: str) -> bool:
         return bool(self.settings(strategy).lean)
