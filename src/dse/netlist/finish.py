@@ -18,7 +18,8 @@ from dse.sources.yosys_json import BARRIER, Bit, Instance, Module, NetName, read
 
 
 def finish(module: Module, library: Cells, buffer: str, registers: Registers) -> None:
-    barriers = _take_barriers(module)
+    barriers = module.barriers()
+    module.cells = {name: cell for name, cell in module.cells.items() if cell.type != BARRIER}
     for cell in module.cells.values():
         cell.attributes = {}
         cell.port_directions = {}
@@ -29,13 +30,6 @@ def finish(module: Module, library: Cells, buffer: str, registers: Registers) ->
     if module.cells:
         add_buffers(module, unseen, library, buffer)
     _name_flip_flops(module, registers)
-
-
-def _take_barriers(module: Module) -> dict[Bit, Bit]:
-    """Remove the barriers, and return the net before each by the net behind it."""
-    barriers = [cell for cell in module.cells.values() if cell.type == BARRIER]
-    module.cells = {name: cell for name, cell in module.cells.items() if cell.type != BARRIER}
-    return {cell.connections["Y"][0]: cell.connections["A"][0] for cell in barriers}
 
 
 def _join_across(module: Module, barriers: dict[Bit, Bit]) -> None:

@@ -80,6 +80,11 @@ class Module(Struct, omit_defaults=True):
         buses += [bits for cell in self.cells.values() for bits in cell.connections.values()]
         return max((bit for bits in buses for bit in bits if isinstance(bit, int)), default=1)
 
+    def barriers(self) -> dict[Bit, Bit]:
+        """The net before each barrier, by the net behind it."""
+        barriers = (cell for cell in self.cells.values() if cell.type == BARRIER)
+        return {cell.connections["Y"][0]: cell.connections["A"][0] for cell in barriers}
+
     def public_bit_names(self) -> dict[Bit, str]:
         """A name for each net that the designer has named."""
         names: dict[Bit, str] = {}

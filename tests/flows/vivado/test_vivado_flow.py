@@ -35,8 +35,10 @@ def test_a_row_with_simulated_power(project, measure, accumulator, calls):
     assert figures(row, "period_ns", "slack_ns", "hold_slack_ns", "pulse_width_slack_ns") == [4, 6, 0.05, 0.4]
     assert figures(row, "area", "luts", "ffs", "slices", "logic_levels", "route_pct") == [8, 8, 8, 2, 3, 60]
     assert figures(row, "dynamic_mw", "leakage_mw", "activity_coverage") == [1, 70, 0.75]
-    assert row["activity"] == "simulated"
-    assert calls("synth_design")[-1].endswith("-mode out_of_context -max_dsp 0 -max_bram 0 -max_uram 0")
+    assert (row["activity"], row["power_method"]) == ("simulated", "tool")
+    assert calls("synth_design")[-1].endswith(
+        "-mode out_of_context -fsm_extraction off -max_dsp 0 -max_bram 0 -max_uram 0"
+    )
     subprocess.run(["iverilog", "-s", "dse_wrapper", "-o", "compiled", "calls.v"], cwd=project.folder, check=True)
 
     saif = (project.folder / "calls.saif").read_text()

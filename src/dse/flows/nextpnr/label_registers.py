@@ -12,13 +12,17 @@ from dse.sources.yosys_json import Bit, Module, Netlist, read_top
 def label_registers(wrapper: Module, named: Module, registers: Registers) -> None:
     """`named` is the design before it joined the wrapper. Each net that it named still has that as its `hdlname`."""
     held = {named.cells[cell].connections["Q"][0]: register for cell, register in registers.names.items()}
+    before = named.barriers()
     by_hdlname = {f"dut {net.attributes.get('hdlname', name)}": net for name, net in named.netnames.items()}
     labels: dict[Bit, str] = {}
     for net in wrapper.netnames.values():
         if original := by_hdlname.get(net.attributes.get("hdlname", "")):
             for bit, original_bit in zip(net.bits, original.bits, strict=False):
-                if original_bit in held:
-                    labels[bit] = held[original_bit]
+                source = original_bit
+                while source in before:
+                    source = before[source]
+                if source in held:
+                    labels[bit] = held[source]
     for cell in wrapper.cells.values():
         for bit in cell.connections.get("Q", []):
             if bit in labels:
