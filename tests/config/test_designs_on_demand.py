@@ -31,3 +31,17 @@ def test_rendered_texts_are_not_kept(project):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < rendered / 10
+
+
+def test_workloads_are_inherited_only_with_their_stimulus(project):
+    project.write("core.v", "module core; endmodule\n")
+    project.write("m.py", "")
+    config = """
+        architectures:
+          - {name: first, sources: core.v, top: core, model: {file: m.py, driver: a}, workloads: {short: {N: 1}}}
+          - {name: same, base: first}
+          - {name: other, base: first, model: {file: m.py, driver: b}}
+        targets: [ecp5]
+    """
+    designs = load_study(project.write("dse.yaml", config)).designs()
+    assert [list(design.workloads) for design in designs] == [["short"], ["short"], []]

@@ -68,7 +68,7 @@ def test_hierarchical_names_reach_their_signals(project):
                 "(a + 3) % 256 * 257 >> 4",
                 {},
             ),
-            "chain": ("v", core(chain), "~a", {}),
+            "chain": ("v", "`default_nettype none\n" + core(chain).replace("put [", "put wire ["), "~a", {}),
         },
     )
     assert [row["verified"] for row in rows] == ["rtl"] * 3

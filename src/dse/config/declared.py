@@ -53,6 +53,8 @@ class Declared:
         own = {key: getattr(self.keys, key) for key in self.keys.model_fields_set}
         for key in _SWEPT_KEYS:
             own[key] = getattr(base.keys, key) | own.get(key, {})
+        if "workloads" not in own and own.keys() & {"model", "testbench"}:
+            own["workloads"] = {}  # the base's are values for its own stimulus
         inherited = {key: base.where(key) for key in base.keys.model_fields_set - self.keys.model_fields_set}
         return Declared(base.keys.model_copy(update=own), self.origin, inherited)
 

@@ -125,7 +125,7 @@ def main(top: str, output: str, keywords: str) -> None:
     if ghdl_slices.is_affected(version) and (place := ghdl_slices.miscompiled(verilog, raw)):
         sys.exit(
             f"ERROR: {place}: GHDL before 4.1 miscompiles a slice whose place is a narrow signal plus a constant. "
-            "Use a newer GHDL (DSE_GHDL), or declare the index as a plain `integer`"
+            "Use a newer GHDL (DSE_GHDL), or hold the index in a signal of the plain type `integer`"
         )
     sources = [path.read_text("latin-1") for path in sorted(Path("hdl").glob("*.vhd*"))]
     verilog = mend(verilog, vhdl, raw, top, keywords.split())

@@ -37,8 +37,8 @@ DEFINES = "hdl/dse_defines.v"
 _SYSTEMVERILOG_SIGNS = re.compile(
     rb"\balways_(?:ff|comb)\b|\b(?:input|output)\s+logic\b|\btypedef\b|\bparameter\s+type\s+\w"
 )
-_UNRESOLVED_NAME = r"ERROR: .*\\[\w$]+(\[-?\d+\])*\.[A-Za-z_]"
-_SYNTAX_ERROR = r"ERROR: syntax error"
+_UNRESOLVED_NAME = r"ERROR:.*\\[\w$]+(\[-?\d+\])*\.[A-Za-z_]"
+_SYNTAX_ERROR = r"ERROR: ?syntax error"
 _CROSSES_MODULES = r"ERROR: .*(preserved module boundary|kept module)"
 _KEPT_MODULE = re.compile(rb"\(\*[^;]*?\b(?:keep_hierarchy|dont_touch)\b[^;]*?\*\)", re.IGNORECASE)
 
