@@ -14,6 +14,8 @@ from jinja2.sandbox import SandboxedEnvironment
 
 MAX_RENDERED_CHARACTERS = 64_000_000
 
+_SEQUENCES = (str, list, tuple)
+
 
 def _check_length(length: int) -> None:
     if length > MAX_RENDERED_CHARACTERS:
@@ -73,17 +75,24 @@ class BoundedEnvironment(SandboxedEnvironment):
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         """Refuse to repeat or join text or a list past the limit."""
+        if type(left) is int and type(right) is int:  # by far the most common case
+            return left * right if operator == "*" else left + right
         for sequence, other in ((left, right), (right, left)):
-            if isinstance(sequence, str | list | tuple):
+            if isinstance(sequence, _SEQUENCES):
                 if operator == "*" and isinstance(other, int):
                     _check_length(len(sequence) * other)
-                elif isinstance(other, str | list | tuple):
+                elif isinstance(other, _SEQUENCES):
                     _check_length(len(sequence) + len(other))
         return super().call_binop(context, operator, left, right)
 
     def gather(self, pieces: Iterable[str]) -> str:
         """The whole output of a template. Raises ValueError as soon as it is too long."""
         self.held_characters = 0
-        output = self.new_buffer()
-        output.extend(pieces)
-        return "".join(output)
+        output = io.StringIO()
+        length = 0
+        for piece in pieces:
+            length += output.write(piece)
+            if length > MAX_RENDERED_CHARACTERS:
+                break
+        _check_length(length)
+        return output.getvalue()

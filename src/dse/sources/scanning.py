@@ -3,18 +3,10 @@
 Most generated HDL holds no string, macro or package. It is then staged without importing slang.
 """
 
-import re
 from functools import cached_property, lru_cache
 
 from dse.sources import vhdl_text
 from dse.sources.source_text import Scan, String
-
-_COMMENT_OR_STRING = re.compile(r'"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/', re.DOTALL)
-
-
-def without_comments(verilog: str) -> str:
-    """Comments become blanks, so every other character keeps its place."""
-    return _COMMENT_OR_STRING.sub(lambda m: m[0] if m[0][0] == '"' else re.sub(r"[^\n]", " ", m[0]), verilog)
 
 
 @lru_cache(maxsize=32)
