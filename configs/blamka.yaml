@@ -2,6 +2,7 @@
 # Each runs once, with a strategy that keeps its structure. For the most that one can do, use `dse fmax`.
 name: blamka
 architectures: [blake2b-ref, seq-blamka-*, comb-blamka-*]
+reference: blake2b-ref
 targets:
   - {name: osu018, strategies: [lean]}
   - name: ecp5

@@ -1,7 +1,7 @@
 # Huang's SHA-3 finalists and SHA-256 at four design points, with power at 25 MHz.
-# To normalise as he does: dse analyze results/sha3-finalists --reference sha-256
 name: sha3-finalists
 architectures: [sha-256, blake-256, groestl-256, jh-256, keccak-256, skein512-256]
+reference: sha-256
 targets:
   - {name: osu018, strategies: [plain, area]}
   - name: ecp5

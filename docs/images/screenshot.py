@@ -1,4 +1,4 @@
-"""Make report.png from a results folder: `python docs/images/screenshot.py results/blamka blake2b-ref`.
+"""Make report.png from the page that a sweep writes: `python docs/images/screenshot.py results/blamka`.
 
 It shows excerpts of the page: the conclusion, the top of the table and two of the first target's plots.
 """
@@ -10,9 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from dse.analysis.findings import Question, analyze
-from dse.analysis.table import load_table, load_trials
-from dse.report.page import write_page
+from dse.report import write_report
 
 EXCERPTS = """
 .scroll.tall { max-height: 245px; }
@@ -20,9 +18,8 @@ footer, .listing, main > section:not(#conclusion, #results, #target-1), #target-
 .charts:not(:has([data-stem*="-front-"])), figure:nth-child(n + 3) { display: none; }
 """
 
-folder, reference = Path(sys.argv[1]), sys.argv[2]
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-    report = write_page(analyze(load_table(folder), Question(reference=reference)), load_trials(folder), Path(scratch))
+    report = write_report(shutil.copytree(sys.argv[1], Path(scratch, "results")))
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": 1220, "height": 1000})
     page.set_default_timeout(300_000)

@@ -1,6 +1,7 @@
 """The Python API, described in docs/api.md. Nothing here prints."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,10 @@ import pandas as pd
 from dse.analysis import compare as comparing
 from dse.analysis import findings, table
 from dse.analysis.frame import to_frame
+from dse.analysis.joining import join
 from dse.analysis.metrics import ALL_COLUMNS, TRIAL_COLUMNS
 from dse.config.study import load_cluster, load_study
+from dse.errors import InputError
 from dse.model.columns import COLUMNS
 from dse.model.row import Row
 from dse.report import write_report
@@ -44,12 +47,18 @@ def load_trials(folder: str | Path) -> pd.DataFrame:
     return to_frame(table.load_series(Path(folder) / "trials.csv", Row), [*TRIAL_COLUMNS.values(), *COLUMNS.values()])
 
 
-def analyze(source: str | Path, **options: Any) -> Json:
-    """What `dse analyze --json` prints. The options are the fields of `dse.analysis.findings.Question`."""
-    for name in ("designs", "exclude", "targets", "metrics", "pareto", "limits"):
+def analyze(source: str | Path | Sequence[str | Path], **options: Any) -> Json:
+    """What `dse analyze --json` prints. The options are the fields of `dse.analysis.question.Question`."""
+    for name in ("designs", "exclude", "targets", "workloads", "metrics", "pareto", "limits"):
         if isinstance(options.get(name), str):
             options[name] = [options[name]]
-    return findings.analyze(table.load_table(Path(source)), findings.Question(**options)).to_json()
+    if isinstance(options.get("rename"), Mapping):
+        options["rename"] = list(options["rename"].items())
+    sources = [source] if isinstance(source, str | os.PathLike) else source
+    if not sources:
+        raise InputError("There is no table to analyse.")
+    joined = join([table.load_table(Path(each)) for each in sources])
+    return findings.analyze(joined, findings.Question(**options)).to_json()
 
 
 def compare(old: str | Path, new: str | Path, tolerances: Mapping[str, float] | None = None) -> Json:

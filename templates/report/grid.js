@@ -1,38 +1,52 @@
-// The results table: sorting, filtering and provenance. Users' text only ever goes into textContent.
-(() => {
-  "use strict";
-  const PAGE = 200;
-  const RELATIONS = { "<": (a, b) => a < b, "<=": (a, b) => a <= b, ">": (a, b) => a > b, ">=": (a, b) => a >= b };
-  const [table, filter, target, count, more, data] =
-    ["grid", "filter", "target", "count", "more", "grid-data"].map((id) => document.getElementById(id));
-  const { columns, rows, trialHeadings } = JSON.parse(data.textContent);
+// The results table: sorting, filtering and provenance. A row is a place in the columns of dse.report.results_grid.
+"use strict";
+const Grid = (() => {
+  const { add } = Page;
+  const [table, input, target, sorter, count, problems, filtered, more] =
+    ["grid", "filter", "target", "sort", "count", "problems", "filtered", "more"].map((id) => document.getElementById(id));
+  const data = JSON.parse(document.getElementById("grid-data").textContent);
+  const columns = Object.fromEntries(data.columns.map((column) => [column.name, column]));
+  const shown = data.shown.map((name) => columns[name]);
+  const everyRow = [...columns.design.values.keys()];
+  const [picks, failed] = [new Set(data.picks), new Set(data.failed)];
+  const parameters = data.columns.filter((column) => column.name.startsWith("param_"));
+  const filter = Filter(data.columns);
   const collator = new Intl.Collator("en", { numeric: true });
+  const listeners = [];
   let sorting = null;
-  let shown = PAGE;
+  let pages = 1;
+  let kept = everyRow;
 
-  function add(parent, tag, text = "", className = "") {
-    return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
-  }
+  const valueOf = (column, row) => column.values[row] ?? null;
+  const headingOf = (column) => (column.unit ? `${column.label} (${column.unit})` : column.label);
 
-  // One word of the filter as a test of a row: a limit on a numeric column, or else text to look for.
-  function test(word) {
-    const [, name, relation, amount] = word.match(/^(\w+)([<>]=?)(.+)$/) ?? [];
-    const column = columns.find((c) => c.numeric && (c.name === name || c.alias === name));
-    if (column && Number.isFinite(Number(amount))) {
-      return (row) => RELATIONS[relation](row.values[column.name], Number(amount));
-    }
-    return (row) => columns.some((c, index) => !c.numeric && row.cells[index].toLowerCase().includes(word));
+  function textOf(column, row, decimals = column.decimals) {
+    const value = valueOf(column, row);
+    if (typeof value !== "number") return value ?? "";
+    const estimated = column.apart_by.includes("activity") && valueOf(columns.activity, row) === "estimated";
+    return (estimated ? "~" : "") + Page.number(value, decimals);
   }
 
   function order(a, b) {
     const { column, descending } = sorting;
-    const [x, y] = [a.values[column.name], b.values[column.name]];
-    if (x === undefined || y === undefined) return (x === undefined) - (y === undefined);
-    for (const name of column.apartBy) {
-      const apart = collator.compare(a.values[name] ?? "", b.values[name] ?? "");
+    const [x, y] = [valueOf(column, a), valueOf(column, b)];
+    if (x === null || y === null) return (x === null) - (y === null);
+    for (const name of column.apart_by) {
+      const apart = collator.compare(valueOf(columns[name], a) ?? "", valueOf(columns[name], b) ?? "");
       if (apart) return apart;
     }
     return (column.numeric ? x - y : collator.compare(x, y)) * (descending ? -1 : 1);
+  }
+
+  function provenance(row) {
+    const parts = { Run: [], Figures: [], Parameters: [] };
+    for (const column of data.columns) {
+      const wanted = column.detail === "Parameters" || !shown.includes(column);
+      if (!wanted || valueOf(column, row) === null || column.name === "area_unit" || valueOf(column, row) === "") continue;
+      const heading = headingOf(column).replace(/\bunit\b/, valueOf(columns.area_unit, row) ?? "area unit");
+      parts[column.detail].push([heading, textOf(column, row, null)]);
+    }
+    return { ...parts, Tools: Object.entries(data.tools[row]), Inputs: Object.entries(data.inputs[row]) };
   }
 
   function toggleProvenance(line, row) {
@@ -40,11 +54,12 @@
     line.querySelector("button").setAttribute("aria-expanded", !open);
     if (open) return line.nextElementSibling.remove();
     const detail = Object.assign(document.createElement("tr"), { className: "detail" });
-    const box = add(Object.assign(add(detail, "td"), { colSpan: columns.length }), "div", "", "provenance");
-    const trials = row.trials.length ? [trialHeadings, ...row.trials] : [];
-    for (const [title, lines] of [...Object.entries(row.provenance), ["Trials", trials]]) {
+    const box = add(Object.assign(add(detail, "td"), { colSpan: shown.length }), "div", "", "provenance");
+    box.style.width = `${table.parentElement.clientWidth - 14}px`;
+    const trials = data.trials[row].length ? [data.trial_headings, ...data.trials[row]] : [];
+    for (const [title, lines] of [...Object.entries(provenance(row)), ["Trials", trials]]) {
       if (!lines.length) continue;
-      const part = add(box, "div");
+      const part = add(box, "div", "", lines === trials ? "trials scroll" : "");
       add(part, "h4", title);
       const list = add(part, "table");
       lines.forEach((cells, down) => {
@@ -55,64 +70,111 @@
     line.after(detail);
   }
 
+  // The name is never cut. Only parameters that stand in columns of their own are left to those.
+  function addName(line, row) {
+    const name = columns.design.values[row];
+    const [, stem, settings] = name.match(/^([^(]+)(\(.*\))$/s) ?? [];
+    const own = parameters.map((column) => `${column.label}=${column.values[row]}`.toLowerCase());
+    const repeated = settings?.slice(1, -1).toLowerCase().split(", ").every((setting) => own.includes(setting));
+    const button = Object.assign(add(add(line, "td"), "button", repeated ? stem : name), { title: name });
+    if (repeated) add(button, "span", settings, "unseen");
+    if (!repeated && name.length > 28) button.className = "long";
+  }
+
   function addLine(body, row) {
-    const line = add(body, "tr", "", `line${row.pick ? " pick" : ""}${row.failed ? " failed" : ""}`);
-    columns.forEach((column, index) => {
-      const text = row.cells[index];
-      const estimated = text && column.apartBy.includes("activity") && row.values.activity === "estimated";
-      if (index === 0) add(add(line, "td"), "button", text).title = text;
-      else add(line, "td", estimated ? `~${text}` : text, column.numeric ? "number" : "");
-    });
+    const line = add(body, "tr", "", `line${picks.has(row) ? " pick" : ""}${failed.has(row) ? " failed" : ""}`);
+    addName(line, row);
+    for (const column of shown.slice(1)) add(line, "td", textOf(column, row), column.numeric ? "number" : "");
     line.addEventListener("click", () => toggleProvenance(line, row));
   }
 
-  function render() {
-    const tests = filter.value.toLowerCase().replace(/\s*([<>]=?)\s*/g, "$1").split(/\s+/).filter(Boolean).map(test);
-    if (target.value) tests.push((row) => row.values.target === target.value);
-    const kept = rows.filter((row) => tests.every((passes) => passes(row)));
-    if (sorting) kept.sort(order);
+  function drawTable() {
+    const most = Page.isPrinting() ? Infinity : pages * (Page.isNarrow() ? 10 : 100);
     const body = document.createElement("tbody");
-    kept.slice(0, shown).forEach((row) => addLine(body, row));
+    for (const row of kept.slice(0, most)) addLine(body, row);
     table.tBodies[0].replaceWith(body);
-    count.textContent = `${kept.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")} rows`;
-    more.hidden = kept.length <= shown;
-    more.textContent = `Show the other ${(kept.length - shown).toLocaleString("en")} rows`;
+    Tables.fit(table);
+    more.hidden = kept.length <= most;
+    more.textContent = `Show more of the other ${Page.number(kept.length - most)} rows`;
+    for (const cell of table.tHead.rows[0].cells) {
+      if (cell.dataset.column === sorting?.column.name) cell.setAttribute("aria-sort", sorting.descending ? "descending" : "ascending");
+      else cell.removeAttribute("aria-sort");
+    }
+    sorter.value = sorting?.column.name ?? "";
+  }
+
+  function apply() {
+    const reading = filter.read(input.value);
+    kept = everyRow.filter((row) => reading.passes(row) && (!target.value || columns.target.values[row] === target.value));
+    if (sorting) kept.sort(order);
+    if (!kept.length && !reading.problems.length) reading.problems.push("No row meets all of this.");
+    problems.textContent = reading.problems.join(" ");
+    input.setAttribute("aria-invalid", reading.problems.length > 0);
+    count.textContent = `${Page.number(kept.length)} of ${Page.number(everyRow.length)} rows`;
+    const choice = `${target.value} ${input.value}`.trim();
+    filtered.textContent = choice ? `Filtered by “${choice}”: ${count.textContent}.` : "";
+    pages = 1;
+    drawTable();
+    for (const listener of listeners) listener();
+  }
+
+  // Each entry of the browser's history holds the controls, so that Back and Reload bring back the rows with them.
+  function remember() {
+    history.replaceState({ filter: input.value, target: target.value, sort: sorting?.column.name, descending: sorting?.descending }, "");
+  }
+
+  function recall() {
+    const { state } = history;
+    if (state) {
+      input.value = state.filter;
+      target.value = state.target;
+      if (target.selectedIndex < 0) target.value = "";
+      sorting = columns[state.sort] ? { column: columns[state.sort], descending: state.descending } : null;
+    }
+    changed();
+  }
+
+  function changed() {
+    apply();
+    remember();
+  }
+
+  function sortBy(column) {
+    sorting = column && { column, descending: sorting?.column === column ? !sorting.descending : column.descending };
+    changed();
   }
 
   const head = add(table.tHead, "tr");
-  for (const column of columns) {
+  for (const column of shown) {
     const cell = Object.assign(add(head, "th", "", column.numeric ? "number" : ""), { scope: "col" });
-    cell.dataset.column = column.name;
-    add(add(cell, "button", column.label), "small", column.unit);
-    cell.addEventListener("click", () => {
-      sorting = { column, descending: sorting?.column === column ? !sorting.descending : column.descending };
-      for (const other of head.cells) other.removeAttribute("aria-sort");
-      cell.setAttribute("aria-sort", sorting.descending ? "descending" : "ascending");
-      render();
-    });
+    Object.assign(cell.dataset, { column: column.name, label: headingOf(column) });
+    const button = add(cell, "button");
+    for (const part of column.label.split(/(?<=_)/)) button.append(part, document.createElement("wbr"));
+    add(button, "small", column.unit);
+    cell.addEventListener("click", () => sortBy(column));
+    add(sorter, "option", `Sort by ${column.label}`).value = column.name;
   }
-  const targets = new Set(rows.map((row) => row.values.target));
+  const targets = new Set(columns.target.values);
   target.hidden = targets.size < 2;
   for (const name of targets) add(target, "option", name).value = name;
-  for (const control of [filter, target]) {
-    control.addEventListener("input", () => {
-      shown = PAGE;
-      render();
-    });
-  }
+  for (const control of [input, target]) control.addEventListener("input", changed);
+  sorter.addEventListener("input", () => sortBy(columns[sorter.value]));
   more.addEventListener("click", () => {
-    shown = Infinity;
-    render();
+    pages *= 4;
+    drawTable();
   });
-  render();
+  addEventListener("popstate", recall);
+  Page.onChange(drawTable);
+  recall();
 
-  for (const listing of document.querySelectorAll(".listing")) {
-    for (const button of listing.querySelectorAll("button")) {
-      button.addEventListener("click", () => {
-        const { format } = button.dataset;
-        const href = URL.createObjectURL(new Blob([JSON.parse(listing.querySelector("script").textContent)[format]]));
-        Object.assign(document.createElement("a"), { href, download: `${listing.dataset.stem}.${format}` }).click();
-      });
-    }
-  }
+  return {
+    columns, parameters, picks, valueOf, views: data.views,
+    kept: () => kept,
+    onFilter: (listener) => listeners.push(listener),
+    // Replaces the filter's terms on a column by these, each a relation and a value.
+    narrow(column, limits) {
+      input.value = filter.replaced(input.value, column, limits.map((limit) => filter.nameOf(column) + limit));
+      changed();
+    },
+  };
 })();

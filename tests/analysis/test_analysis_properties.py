@@ -4,6 +4,7 @@ import json
 from itertools import combinations, pairwise
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,9 +17,11 @@ from dse.analysis.table_row import TableRow
 from dse.analysis.tradeoffs import planes
 from dse.report.charts import axis
 from dse.report.conclusion import conclude
-from dse.report.labels import LINE_PX, place, short_names, text_width
+from dse.report.labels import LINE_PX, place, text_width
+from dse.report.names import short_names
 from dse.report.outline import sections
 from dse.report.results_grid import results_grid
+from dse.report.style import Style
 
 seeded = settings(derandomize=True, deadline=None, max_examples=80)
 METRICS = ("area", "power_mw", "throughput_gbps")
@@ -87,10 +90,29 @@ def test_an_axis_holds_its_values_and_its_ticks_differ(values):
     assert len({text for _, text in scale.ticks}) == len(scale.ticks) >= 1
 
 
-def test_long_names_stay_distinct():
-    names = [f"cpu(BARREL_SHIFTER=0, FAST_MUL={fast}, COMPRESSED_ISA=1)" for fast in (0, 1)]
-    assert list(short_names(names).values()) == ["cpu(BS=0, FM=0, CI=1)", "cpu(BS=0, FM=1, CI=1)"]
-    assert len(set(short_names(["a" * 30 + middle + "z" * 30 for middle in "xy"]).values())) == 2
+@pytest.mark.parametrize(
+    ("pattern", "short"),
+    [
+        ("cpu(BARREL_SHIFTER=0, FAST_MUL={}, COMPRESSED_ISA=1)", "cpu(FAST_MUL={}, …)"),
+        (
+            "cpu(BARREL_SHIFTER={0}, FAST_MUL={0}, COMPRESSED_ISA={0}) @ MinArea",
+            "cpu(BS={0}, FM={0}, CI={0}) @ MinArea",
+        ),
+        (
+            "a_very_long_family_of_masked_cores_with_{}_shares_and_a_registered_output_stage",
+            "a_very_long_…_cores_with_{}_shares_and_…",
+        ),
+    ],
+)
+def test_a_long_name_keeps_what_tells_it_from_the_others(pattern, short):
+    assert list(short_names(map(pattern.format, "23")).values()) == list(map(short.format, "23"))
+
+
+@seeded
+@given(st.lists(st.lists(st.sampled_from(["pipelined", "x2", "x4", "masked"]), min_size=12, max_size=12), max_size=6))
+def test_short_names_differ(words):
+    names = {"-".join(each) for each in words}
+    assert len(set(short_names(names).values())) == len(names)
 
 
 amounts = st.sampled_from([0.004, 1.0, 2.0, 2.5, 900.0])
@@ -99,10 +121,15 @@ ragged_rows = (
         {"design": st.sampled_from(["f-x1", "f-x2", "f-ppl2", "g"]), "target": st.sampled_from("st")},
         optional={
             **dict.fromkeys(("period_ns", "cycles", "bits", "throughput_gbps", "power_mw", "power_clock_mhz"), amounts),
+            **dict.fromkeys(("requested_mhz", "dynamic_mw", "clock_mw"), amounts),
             **dict.fromkeys(("area", "ffs", "seed_spread_pct"), st.just(0.0) | amounts),
             "constraint": st.sampled_from("cd"),
             "area_unit": st.sampled_from(["GE", "LUT"]),
             "status": st.sampled_from(["met", "missed", "error", "untimed"]),
+            "power_method": st.sampled_from(["timed", "zero-delay", "tool"]),
+            "workload": st.sampled_from(["short", "long"]),
+            "param_N": st.sampled_from([1, 2, "x"]),
+            "explored": st.integers(1, 4),
             "activity": st.sampled_from(["simulated", "estimated"]),
         },
     )
@@ -112,6 +139,7 @@ ragged_rows = (
 questions = st.builds(
     Question,
     limits=st.lists(st.sampled_from(["power<2", "throughput>=1", "ffs<=0"]), max_size=2),
+    at_requested_clock=st.booleans(),
     best=st.sampled_from([None, "area", "energy"]),
     pareto=st.sampled_from([(), ["fmax,ffs"], ["energy,area,throughput"]]),
 )
@@ -123,13 +151,15 @@ def test_any_ragged_table_is_answered_in_full(rows, question):
     table = Table("t", Path("t"), rows, reference="g")
     analysis = analyze(table, question)
     assert json.loads(json.dumps(analysis.to_json(), allow_nan=False))["name"] == "t"
-    assert len(results_grid(analysis, {})["rows"]) == len(rows)
+    assert len(results_grid(analysis, {}, Style()).columns[0].values) == len(rows)
     assert compare(table, table).count("regression") == 0
     for found in analysis.targets:
         assert conclude(found).reasons
-        assert bool(sections(found, {})) >= bool(found.rankings)
+        assert bool(sections(found, {}, Style())) >= bool(found.rankings)
         measured = found.group.rows.values()
         assert len({row.area_unit for row in measured if row.area is not None}) <= 1
-        assert len({row.activity for row in measured if row.power_mw}) <= 1
+        assert len({(row.activity, row.power_method) for row in measured if row.power_mw}) <= 1
+        assert len({row.workload for row in measured} - {None}) <= 1
         if pick := found.group.rows.get(found.recommendation.design):
+            assert found.group.stated[found.recommendation.design].area != 0
             assert all(limit.allows(pick.number(limit.metric)) for limit in found.recommendation.limits)

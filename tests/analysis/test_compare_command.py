@@ -6,6 +6,7 @@ import pytest
 
 from dse.analysis.table import load_series
 from dse.analysis.table_row import HistoryRow
+from dse.report.progress_charts import trend_charts
 
 
 @pytest.fixture
@@ -123,3 +124,38 @@ def test_a_table_is_not_overwritten_as_a_history(run, folder, row):
     before = (path / "results.csv").read_text()
     assert "is not a history" in run("compare", path, path, "--history", path / "results.csv").stderr
     assert (path / "results.csv").read_text() == before
+
+
+def test_a_change_of_power_method_is_that_and_no_regression(compare, row):
+    found = compare([row("a", 100, 10, 4, power_method="zero-delay")], [row("a", 100, 10, 40, power_method="timed")])
+    assert [(event["what"], event["verdict"]) for event in found["events"]] == [
+        ("Power cannot be compared: its method changed from zero-delay to timed.", "note")
+    ]
+    assert found["changes"] == []
+
+
+def test_rows_are_matched_by_workload(compare, row):
+    old = [row("a", 100, 10, cycles=9, workload="short"), row("a", 100, 10, cycles=4, workload="long")]
+    found = compare(old, [row("a", 100, 10, cycles=5, workload="long"), old[0]])
+    assert {change["workload"] for change in found["changes"]} == {"long"}
+    assert [(event["workload"], event["verdict"]) for event in compare(old, old[:1])["events"]] == [
+        ("long", "regression")
+    ]
+
+
+def test_a_row_that_gained_workloads_is_compared_on_what_they_leave_alone(compare, row):
+    def split(area):
+        return [row("a", area, 10, 9, cycles=cycles, workload=name) for name, cycles in (("short", 90), ("long", 5))]
+
+    assert compare([row("a", 100, 10, 4)], split(100))["regressions"] == 0
+    assert verdicts(compare([row("a", 100, 10, 4)], split(150))) == {"area": "regression"}
+
+
+def test_the_trend_starts_a_new_line_where_the_method_changes(run, folder, row, tmp_path):
+    history = tmp_path / "history.csv"
+    for power, method in ((4, "zero-delay"), (40, "timed")):
+        path = folder([row("a", 100, 10, power, power_method=method)])
+        assert run("compare", path, path, "--history", history).exit_code == 0
+    energy = list(trend_charts(load_series(history, HistoryRow)))[-1]
+    lines = {line.name: line.points for line in energy.series}
+    assert lines == {"a, asic @ zero-delay": [(1, 100)], "a, asic @ timed": [(2, 100)]}

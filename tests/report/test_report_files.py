@@ -11,12 +11,13 @@ import pytest
 from markdown_it import MarkdownIt
 
 from dse.analysis.findings import Question, analyze
-from dse.analysis.table import load_table, load_trials
+from dse.analysis.table import load_table, with_trials
 from dse.report import write_report
 from dse.report.figures import draw
 from dse.report.markup import latex_text
 from dse.report.outline import sections
-from dse.report.progress_charts import by_row
+from dse.report.progress_charts import by_search
+from dse.report.style import Style
 
 NAMES = ["=SUM(A1)", r"[a]_b & 5% #1 $\x{$ ~^--", "<b>x</b>|*y* `z` &amp;"]
 
@@ -59,18 +60,25 @@ def test_the_latex_compiles(exported):
 
 
 def test_every_kind_of_chart_exports_to_every_format_and_repeatably(folder, row):
-    rows = [row(name, 100 * index, 12 - index, index) for index, name in enumerate(NAMES, 1)]
+    rows = [
+        row(name, 100 * index, 12 - index, index, dynamic_mw=index, clock_mw=0.5, explored=index, param_N=name)
+        for index, name in enumerate(NAMES, 1)
+    ]
     path = folder(rows, [item | {"trial": trial} for item in rows for trial in (1, 2)])
     [found] = analyze(load_table(path), Question()).targets
-    charts = [chart for section in sections(found, by_row(load_trials(path))) for chart in section.charts]
+    charts = [
+        chart
+        for section in sections(found, by_search(with_trials(load_table(path)).trials), Style())
+        for chart in section.charts
+    ]
     kinds = {chart.name.split("-")[0]: chart for chart in charts}
-    assert list(kinds) == ["bars", "front", "space", "search"]
+    assert list(kinds) == ["growth", "front", "effect", "bars", "power", "space", "search"]
     for chart in kinds.values():
         files = draw(chart, ["svg", "png", "pdf"])
         assert files["png"].startswith(b"\x89PNG")
         assert files["pdf"].startswith(b"%PDF")
         assert ElementTree.fromstring(files["svg"]).tag.endswith("svg")
-        assert b"=SUM(A1)" in files["svg"]
+        assert b"=SUM(A1)" in files["svg"] or chart.name.startswith("growth")
     assert draw(chart, ["svg", "png", "pdf"]) == files
 
 
@@ -79,7 +87,7 @@ def test_design_points_share_one_search_trace(folder, row):
     periods = {1: 8, 2: 10, 3: 5}
     path = folder(rows, [row("a", 1, period, constraint="design points", trial=n) for n, period in periods.items()])
     [found] = analyze(load_table(path), Question()).targets
-    best_so_far, dots = sections(found, by_row(load_trials(path)))[-1].charts[0].series
+    best_so_far, dots = sections(found, by_search(with_trials(load_table(path)).trials), Style())[-1].charts[0].series
     assert dots.points == [(1, 125), (2, 100), (3, 200)]
     assert best_so_far.points == [(1, 125), (2, 125), (3, 200)]
 
@@ -99,7 +107,7 @@ def test_a_csv_is_reported_under_results_and_not_beside_itself(run, csv_file, tm
         ({"status": "untimed", "period_ns": None, "power_mw": None}, "Nothing to rank"),
         ({"bits": None, "cycles": None}, "No throughput figures"),
         ({"power_mw": None}, "No power figures"),
-        ({"area": 0}, "Pick"),
+        ({"area": 0}, "Every area is 0"),
         ({"area": None, "area_unit": None}, "No area figures"),
     ],
 )

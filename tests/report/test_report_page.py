@@ -1,16 +1,44 @@
-"""The page in a real browser, with no network."""
+"""The page in a real browser with no network, at the widths of a laptop and a phone.
 
+A page takes seconds to load, so most tests share one. Its rows are those of `rich_study`.
+"""
+
+import re
 import shutil
-from itertools import combinations
+from contextlib import contextmanager
+from itertools import combinations, product
 
 import pytest
+from fixtures.tables import measured_row, write_folder
 from playwright.sync_api import expect, sync_playwright
 
 from dse.report import write_report
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None)
 pytestmark = pytest.mark.skipif(not BROWSER, reason="Chromium is not on PATH")
-expect.set_options(timeout=300_000)
+expect.set_options(timeout=120_000)
+SCREENS = {"laptop": {"width": 1280, "height": 900}, "phone": {"width": 390, "height": 800}}
+
+
+def rich_study():
+    """On `asic`: eight explored points of a core, a reference and a row of area 0. On `lib45`: design points."""
+    rows = []
+    for index, (width, mode, stages) in enumerate(product((8, 512), ("ripple", "prefix"), (1, 2)), 1):
+        area = 100 * width * (1.5 if mode == "prefix" else 1) * (1.2 if stages == 2 else 1)
+        period = (6 if mode == "prefix" else 10) / stages * (1.5 if width == 512 else 1)
+        name = f"masked_multiplier(OPERAND_WIDTH={width}, FINAL_ADDER={mode}, PIPELINE_STAGES={stages})"
+        parameters = {"param_OPERAND_WIDTH": width, "param_FINAL_ADDER": mode, "param_PIPELINE_STAGES": stages}
+        power = {"dynamic_mw": index, "glitch_mw": index / 2, "clock_mw": index / 4, "leakage_mw": 0.5}
+        others = {"bits": 8 * width, "ffs": width * stages, "run_id": f"{index}bc123def456", "explored": index}
+        rows.append(measured_row(name, area, period, index + 0.5, **parameters, **power, **others))
+    rows += [measured_row("baseline", 500, 1, 0.1, tools={"yosys": "0.70"}), measured_row("wires", 0, 0.5, 0.01)]
+    rows = [row | {"power_method": "timed", "power_clock_mhz": 25, "cross_checked": "icarus"} for row in rows]
+    rows.append({"design": "broken", "target": "asic", "status": "error", "note": "syntax error"})
+    for size, design in enumerate(("sha", "keccak"), 2):
+        for point, area, period in (("MinArea", 9000, 9), ("MaxSpeed", 14_000, 4), ("TradeOff1", 14_000, 4)):
+            rows.append(measured_row(design, area * size, period / size**2, target="lib45", constraint=point))
+    rows[0] |= {"seed_spread_pct": 2.0}
+    return rows, [rows[0] | {"trial": trial, "fmax_mhz": 90 + trial} for trial in (1, 2, 3)]
 
 
 @pytest.fixture(scope="module")
@@ -19,118 +47,306 @@ def browser():
         yield playwright.chromium.launch(executable_path=BROWSER)
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a folder's report. The test fails on any console error, exception or request for another file."""
-    context = browser.new_context(offline=True, viewport={"width": 1280, "height": 900})
-    context.set_default_timeout(300_000)
+@contextmanager
+def opened(browser, folder):
+    """A folder's report. It is a fault to log an error, to throw, or to ask for another file."""
+    context = browser.new_context(offline=True, viewport=SCREENS["laptop"])
+    context.set_default_timeout(120_000)
     page = context.new_page()
-    faults = []
+    page.faults = faults = []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda request: request.url.endswith("report.html") or faults.append(request.url))
-
-    def open_report(path):
-        page.goto(write_report(path).as_uri())
-        return page
-
-    yield open_report
+    page.on("request", lambda request: re.match("blob:|data:|.*report.html", request.url) or faults.append(request.url))
+    page.goto(write_report(folder).as_uri())
+    yield page
     context.close()
-    assert [fault for fault in faults if not fault.startswith(("blob:", "data:"))] == []
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def shared_page(browser, tmp_path_factory):
+    with opened(browser, write_folder(tmp_path_factory.mktemp("study"), *rich_study(), reference="baseline")) as page:
+        yield page
+
+
+def resize(page, screen):
+    page.set_viewport_size(SCREENS[screen])
+    page.evaluate("new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
+
+
+@pytest.fixture(scope="module", params=SCREENS)
+def sized_page(request, shared_page):
+    resize(shared_page, request.param)
+    return shared_page
+
+
+@pytest.fixture
+def page(sized_page):
+    yield sized_page
+    sized_page.emulate_media(media="screen", color_scheme="light")
+    sized_page.fill("#filter", "")
+    assert sized_page.faults == []
 
 
 def designs(page):
     return page.locator("#grid .line td:first-child").all_text_contents()
 
 
-def drawn(figure):
-    figure.scroll_into_view_if_needed()
-    expect(figure).to_have_attribute("data-drawn", "")
+def kept(page):
+    return int(page.inner_text("#count").split()[0])
+
+
+def drawn(page, selector):
+    """The figure, once it is drawn at the width that it now has."""
+    figure = page.locator(selector).first
+    figure.evaluate("figure => figure.scrollIntoView()")
+    page.wait_for_function(
+        """figure => 'drawn' in figure.dataset
+            && [...figure.querySelectorAll('.chart')].every(chart => chart.layout.width === chart.clientWidth)""",
+        arg=figure.element_handle(),
+    )
     return figure
 
 
-def test_sorting_filtering_and_provenance(visit, folder, row):
-    rows = [
-        row("nine", 9, 10, 1, run_id="abc123", tools={"yosys": "0.70"}),
-        row("thousand", 1000, 5, 1),
-        row("eighty", 80, 20, 1),
-        row("fifty", 50, 8, target="fpga", area_unit="LUT"),
-        {"design": "broken", "target": "asic", "status": "error", "note": "syntax error"},
-    ]
-    page = visit(folder(rows))
-    expect(page.locator("main h3").first).to_have_text("Pick nine")
+def texts(figure, selector="text"):
+    """The figure's texts, with their lines joined."""
+    return figure.locator(selector).evaluate_all(
+        """texts => texts.map(text => [...text.childNodes].map(line => line.textContent).join(' ').replace('( ', '('))
+            .filter(Boolean)"""
+    )
 
-    page.click("[data-column=area]")
-    assert designs(page) == ["nine", "eighty", "thousand", "fifty", "broken"]
-    page.click("[data-column=area]")
-    assert designs(page) == ["thousand", "eighty", "nine", "fifty", "broken"]
-    page.click("[data-column=fmax_mhz]")
-    assert designs(page) == ["thousand", "fifty", "nine", "eighty", "broken"]
 
-    for text, kept in (("TY", ["fifty", "eighty"]), ("asic fmax >= 100", ["thousand", "nine"]), ("zzz", [])):
+def cut_off(page):
+    """The cells and figures that reach beyond the page's width."""
+    return page.evaluate(
+        """() => [...document.querySelectorAll('td, th, figure, .card, .main-svg, #parallel svg')]
+            .filter(each => each.checkVisibility())
+            .filter(each => each.getBoundingClientRect().right > document.body.getBoundingClientRect().right + 1)
+            .map(each => each.textContent.slice(0, 40))"""
+    )
+
+
+def test_the_first_screen_picks_neither_the_reference_nor_an_area_of_zero(page):
+    card = page.locator(".card").first
+    expect(card.locator("h3")).to_contain_text("Pick masked_multiplier(")
+    for words in ("baseline is the reference", "An area of 0", "Power at 25 MHz", "Cross-checked by icarus"):
+        expect(card).to_contain_text(words)
+    assert not re.search("wires|baseline", card.locator(".extremes").inner_text())
+
+
+def test_the_filter_takes_what_people_type(page):
+    counts = {
+        "area<15,000": 6, "area<15k": 6, "area < 15 kGE": 6, "Area ≤ 15 000": 6, "area<1.5e4": 6, "15k>area": 6,
+        "900 < area < 1300": 2, "ffs<300": 4, "3bc123": 1, "run_id=3bc123def456": 1, "KECCAK": 3, "-masked asic": 3,
+        "fmax>=1GHz, lib45": 5, "fmax>=1000 MHz and lib45": 5, "power<0,2": 2, "status=error": 1, "syntax": 1,
+        "OPERAND_WIDTH=8": 4, "operand_width>8 final_adder=prefix": 2, "PIPELINE_STAGES=1|2": 8, "sha @ MinArea": 1,
+        "masked_multiplier(OPERAND_WIDTH=8, FINAL_ADDER=ripple, PIPELINE_STAGES=1)": 1, "constraint != adaptive": 7,
+    }  # fmt: skip
+    found = page.evaluate(
+        """texts => Object.fromEntries(texts.map(text => {
+            Object.assign(document.getElementById('filter'), {value: text}).dispatchEvent(new Event('input'));
+            return [text, document.getElementById('problems').textContent
+                || parseInt(document.getElementById('count').textContent)];
+        }))""",
+        list(counts),
+    )
+    assert found == counts
+
+
+def test_the_filter_says_what_is_wrong(page):
+    for text, message, count in (
+        ("aera<100 lib45", "Did you mean “area”?", 6),
+        ("area<big", "area needs a number", 17),
+        ("area<3 MHz", "area is in GE", 17),
+        ("dsps>0", "No row has a value for dsps", 17),
+        ("area<", "Put a value after", 17),
+        ("zzz", "No row contains “zzz”", 0),
+        ("area<1 lib45", "No row meets all of this", 0),
+    ):
         page.fill("#filter", text)
-        assert designs(page) == kept
-    page.fill("#filter", "")
-    page.select_option("#target", "fpga")
-    assert designs(page) == ["fifty"]
-    expect(page.locator("#count")).to_have_text("1 of 5 rows")
+        assert message in page.inner_text("#problems")
+        assert kept(page) == count
 
+
+def test_back_brings_the_rows_with_the_filter(page):
+    page.fill("#filter", "keccak")
+    page.click("nav >> text=lib45")
+    page.fill("#filter", "broken")
+    page.go_back()
+    expect(page.locator("#filter")).to_have_value("keccak")
+    assert designs(page) == ["keccak"] * 3
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("#filter")).to_have_value("keccak")
+    assert designs(page) == ["keccak"] * 3
+
+
+def test_sorting_and_provenance(page):
+    page.select_option("#target", "asic")
+    if page.is_visible("#sort"):
+        page.select_option("#sort", "area")
+    else:
+        page.click("#grid [data-column=area]")
+        page.click("#grid [data-column=area]")
+        assert designs(page)[-3:] == ["baseline", "wires", "broken"]
+        page.click("#grid [data-column=fmax_mhz]")
+        page.click("#grid [data-column=area]")
+    assert designs(page)[:2] == ["wires", "baseline"]
+    page.click("#grid >> text=baseline")
+    for words in ("yosys0.70", "Power methodtimed"):
+        expect(page.locator(".detail")).to_contain_text(words)
     page.select_option("#target", "")
-    page.click("#grid >> text=nine")
-    expect(page.locator(".detail")).to_contain_text("abc123")
-    expect(page.locator(".detail")).to_contain_text("yosys0.70")
+    page.evaluate("Object.assign(document.getElementById('sort'), {value: ''}).dispatchEvent(new Event('input'))")
 
 
-def test_every_figure_draws_and_no_text_overlaps(visit, folder, study):
-    rows, trials = study(20)
-    page = visit(folder([row | {"seed_spread_pct": 2.0} for row in rows if row["target"] == "asic"], trials))
-    figures = page.locator("figure").all()
-    assert len(figures) == 14
-    for figure in figures:
-        boxes = drawn(figure).evaluate(
+def test_parameters_have_columns_and_charts(page):
+    assert page.locator("#grid th[data-column^=param_]").count() == 3
+    chart = drawn(page, "[data-stem=asic-effect-pipeline-stages]")
+    expect(chart).to_contain_text("held fixed")
+    lines = chart.locator(".chart").evaluate("chart => Object.fromEntries(chart.data.map(line => [line.name, line.y]))")
+    assert (lines["Area"], lines["Fmax"]) == (pytest.approx([100, 120]), pytest.approx([100, 200]))
+    assert "Designs measured" in texts(drawn(page, "[data-stem=asic-growth]"))
+
+
+def test_the_scatter_is_coloured_and_joined_by_any_parameter(page):
+    page.select_option("#colour", "param_FINAL_ADDER")
+    page.select_option("#join", "param_OPERAND_WIDTH")
+    scatter = drawn(page, "#scatter")
+    assert {"FINAL_ADDER=prefix", "FINAL_ADDER=ripple"} <= set(texts(scatter, ".legendtext"))
+    areas = scatter.locator(".chart").evaluate("chart => chart.data[0].x")
+    assert [wide / narrow for narrow, wide in zip(areas[::3], areas[1::3], strict=True)] == pytest.approx([64] * 4)
+
+
+def test_a_drag_on_the_parallel_coordinates_filters_everything(page):
+    strip = drawn(page, "#parallel").locator("[data-column=param_OPERAND_WIDTH]")
+    box = strip.bounding_box()
+    page.mouse.move(box["x"] + 0.55 * box["width"], box["y"] + 14)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.95 * box["width"], box["y"] + 14, steps=2)
+    page.mouse.up()
+    expect(page.locator("#filter")).to_have_value("OPERAND_WIDTH=512")
+    assert kept(page) == 4
+    expect(drawn(page, "#scatter")).to_contain_text("4 of 10 rows")
+    expect(page.locator("#parallel .dropped")).to_have_attribute("data-rows", "6")
+    strip.click()
+    assert kept(page) == 17
+
+
+def test_marks_say_their_design_point_and_library_and_equal_ones_share_a_label(page):
+    figure = drawn(page, "figure[data-stem^=lib45-front]")
+    labels = [f"{design} @ {points}" for design in ("sha", "keccak") for points in ("MinArea", "MaxSpeed, TradeOff1")]
+    assert {*labels, "Area (GE) on lib45"} <= set(texts(figure))
+
+
+def test_long_names_keep_what_differs_and_power_has_its_clock(page):
+    shown = texts(drawn(page, "[data-stem=asic-bars-power-mw]"))
+    for width, mode, stages in product((8, 512), ("ripple", "prefix"), (1, 2)):
+        assert any(re.search(f"={width}.*={mode}.*={stages}", text) for text in shown)
+    assert "Power at 25 MHz (mW) on asic" in shown
+    split = texts(drawn(page, "figure[data-stem=asic-power-split]"))
+    assert {"Useful switching", "Glitches", "Clock", "Leakage", "1.5 at 25 MHz"} <= set(split)
+
+
+def test_a_zoomed_log_axis_keeps_its_ticks(page):
+    figure = drawn(page, "figure[data-stem^=asic-front-area]")
+    chart = figure.locator(".chart")
+    assert chart.evaluate("chart => chart.layout.xaxis.type") == "log"
+    before = texts(figure, ".xtick text")
+    chart.evaluate("async chart => { await Plotly.relayout(chart, {'xaxis.range': [1100, 1900].map(Math.log10)}) }")
+    ticks = [int(text.replace(",", "")) for text in texts(figure, ".xtick text")]
+    assert len(ticks) >= 3
+    assert all(1100 <= tick <= 1900 for tick in ticks)
+    chart.evaluate("async chart => { await Plotly.relayout(chart, {'xaxis.autorange': true}) }")
+    assert texts(figure, ".xtick text") == before
+
+
+def test_every_kind_of_figure_fits_the_screen_and_no_text_overlaps(page):
+    stems = page.locator("#target-1 figure").evaluate_all("figures => figures.map(figure => figure.dataset.stem)")
+    kinds = {stem.split("-")[1]: stem for stem in stems}
+    assert list(kinds) == ["growth", "front", "effect", "bars", "power", "space", "search", "seed"]
+    for stem in ["scatter", *kinds.values()]:
+        figure = drawn(page, f"figure[data-stem={stem}]")
+        boxes = figure.evaluate(
             """figure => [...figure.querySelectorAll('.chart text')]
                 .filter(text => text.textContent)
                 .map(text => ({...text.getBoundingClientRect().toJSON(), text: text.textContent}))"""
         )
+        frame = figure.bounding_box()
         assert boxes
+        assert [
+            box["text"] for box in boxes if not frame["x"] <= box["left"] < box["right"] <= frame["x"] + frame["width"]
+        ] == []
         for a, b in combinations(boxes, 2):
             across = min(a["right"], b["right"]) - max(a["left"], b["left"])
             down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
-            assert min(across, down) <= 0.5, (a["text"], b["text"])
+            assert min(across, down) <= 0.5, (stem, a["text"], b["text"])
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
-    space = drawn(page.locator("figure.space"))
-    box = space.locator(".chart").bounding_box()
-    page.mouse.move(box["x"] + 200, box["y"] + 250)
+
+def test_the_dark_theme_follows_the_system_and_its_button(page):
+    def brightness(selector, style):
+        colour = page.locator(selector).first.evaluate(f"each => getComputedStyle(each).{style}")
+        return sum(map(int, re.findall(r"\d+", colour)[:3])) / 3
+
+    selector = "[data-stem=asic-bars-area]"
+    drawn(page, selector)
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    assert max(brightness("body", "backgroundColor"), brightness(f"{selector} .main-svg", "backgroundColor")) < 50
+    assert min(brightness("h1", "color"), brightness(f"{selector} .xtick text", "fill")) > 200
+    page.click("#theme")
+    assert brightness("body", "backgroundColor") == 255
+
+
+def test_a_phone_shows_every_value_of_every_table(shared_page):
+    size = shared_page.viewport_size
+    resize(shared_page, "phone")
+    shared_page.evaluate("document.querySelectorAll('details').forEach(each => { each.open = true })")
+    expect(shared_page.locator("[data-stem=asic-figures] table")).to_have_class("stacked")
+    assert cut_off(shared_page) == []
+    expect(shared_page.locator("#grid .line td[data-label='Area (GE)']").first).to_be_visible()
+    shared_page.set_viewport_size(size)
+
+
+def test_rotating_and_saving(shared_page):
+    page = shared_page
+    box = drawn(page, "figure.space").locator(".chart").bounding_box()
+    eye = "document.querySelector('.space .chart').layout.scene.camera.eye.x"
+    before = page.evaluate(eye)
+    page.mouse.move(box["x"] + 120, box["y"] + 200)
     page.mouse.down()
-    page.mouse.move(box["x"] + 320, box["y"] + 250, steps=3)
+    page.mouse.move(box["x"] + 240, box["y"] + 200, steps=3)
     page.mouse.up()
-    page.wait_for_function("Math.abs(document.querySelector('.space .chart').layout.scene.camera.eye.x - 1.1) > 0.1")
+    page.wait_for_function(f"Math.abs({eye} - {before}) > 0.1")
 
     with page.expect_download() as download:
-        drawn(figures[0]).get_by_text("SVG").click()
+        drawn(page, "[data-stem=asic-bars-fmax-mhz]").get_by_text("SVG").click()
     assert "Fmax (MHz)" in download.value.path().read_text()
     with page.expect_download() as download:
         page.locator("[data-stem=asic-planes]").get_by_role("button", name="LaTeX").click()
     assert r"\toprule" in download.value.path().read_text()
 
 
-def test_names_stay_text(visit, folder, row):
+def test_paper_gets_every_row_column_and_figure_and_names_stay_text(browser, folder, row):
     names = ["</script><img src=x>", '<a href="x">a</a> &amp;', "<!-- <b>{{ 7 }}</b> %{x}"]
-    rows = [row(name, 100 * n, 12 - n, target="<i>t</i>", note=name) for n, name in enumerate(names, 1)]
-    page = visit(folder(rows, name="<u>study"))
-    assert designs(page) == names
-    page.click("#grid .line")
-    expect(page.locator("h1")).to_have_text("<u>study")
-    for kind in ("bars", "plot"):
-        assert set(names) <= set(drawn(page.locator(f"figure.{kind}").first).locator("text").all_text_contents())
-    assert page.locator("main :is(img, b, i, u, a[href=x])").count() == 0
+    wide = {f"param_PARAMETER{index}": 1 for index in range(12)}
+    rows = [row(f"d{n}", 1000 + n, None, target="<i>t</i>", **wide) for n in range(120)]
+    rows += [row(name, 100 * n, None, target="<i>t</i>", note=name, param_X=name) for n, name in enumerate(names, 1)]
+    with opened(browser, folder(rows, name="<u>study")) as page:
+        assert designs(page)[:3] == names
+        page.click("#grid .line")
+        expect(page.locator("h1")).to_have_text("<u>study")
+        for selector in ("figure.bars", "figure.plot", "#parallel"):
+            assert set(names) <= set(texts(drawn(page, selector)))
+        assert page.locator("main :is(img, b, i, u, a[href=x])").count() == 0
 
-
-def test_two_thousand_rows(visit, folder, study):
-    rows, _ = study(2000)
-    page = visit(folder(rows))
-    expect(page.locator("#count")).to_have_text("2,000 of 2,000 rows")
-    page.click("[data-column=throughput_gbps]")
-    assert designs(page)[0] == max(rows, key=lambda row: row["throughput_gbps"])["design"]
-    page.fill("#filter", "fpga width=99")
-    assert len(designs(page)) == 11
+        page.emulate_media(color_scheme="dark")
+        for screen in SCREENS:
+            resize(page, screen)
+            assert len(designs(page)) < 123
+            page.evaluate("dispatchEvent(new Event('beforeprint'))")
+            expect(page.locator("html")).to_have_attribute("data-theme", "light")
+            assert len(designs(page)) == page.locator("[data-stem$=-ranks] tbody tr:visible").count() == 123
+            expect(page.locator("figure:not([data-drawn])")).to_have_count(0)
+            assert cut_off(page) == []
+            page.evaluate("dispatchEvent(new Event('afterprint'))")

@@ -17,7 +17,8 @@ _LOWER_CASE = (*_WORDS, "verified", "stage")
 _AREA_UNITS = {
     spelling.lower(): name for name in ("GE", "kGE", "LUT", "CLB", "ALM", "slice") for spelling in (name, f"{name}s")
 }
-_SIGNED = ("slack_ns", "hold_slack_ns", "pulse_width_slack_ns")
+_SIGNED = ("slack_ns", "hold_slack_ns", "pulse_width_slack_ns", "glitch_mw")
+"""Gate delays can also swallow a pulse that a zero-delay simulation counts."""
 
 
 def typed_row(cells: Mapping[str, object], place: str, row_type: type[AnyRow]) -> AnyRow:

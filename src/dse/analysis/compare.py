@@ -1,10 +1,12 @@
 """What changed between two tables, judged against tolerances and the measured spread over seeds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 from dse.analysis.metrics import ALL_COLUMNS, find_metric, noun, unit
+from dse.analysis.power_kinds import power_kind
 from dse.analysis.table import Table
 from dse.analysis.table_row import TableRow, figure
 from dse.errors import InputError
@@ -26,6 +28,8 @@ TOLERANCES = {
 
 _FOLLOW_FMAX = ("fmax_mhz", "latency_ns", "throughput_gbps")
 _OF_POWER = ("power_mw", "energy_pj_per_bit")
+_OF_THE_CIRCUIT = ("fmax_mhz", "area", "ffs", "dsps", "brams")
+"""These hold whatever the workload."""
 _PROOF = {"no": 0, "rtl": 1, "netlist": 2}
 
 Verdict = Literal["regression", "improvement", "within noise", "note"]
@@ -47,6 +51,7 @@ class Change:
     allowed_pct: float
     allowed_by: Literal["tolerance", "seeds"]
     verdict: Verdict
+    workload: str | None
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class Event:
     constraint: str
     what: str
     verdict: Verdict
+    workload: str | None
 
 
 @dataclass(frozen=True)
@@ -94,14 +100,11 @@ def parse_tolerances(texts: Sequence[str]) -> dict[str, float]:
 
 
 def compare(old: Table, new: Table, tolerances: Mapping[str, float] = TOLERANCES) -> Comparison:
-    before, after = ({row.key: row for row in table.rows} for table in (old, new))
     events: list[Event] = []
     changes: list[Change] = []
     tools: set[str] = set()
     compared = 0
-    for row_key in before | after:
-        design, target, constraint = row_key[:3]
-        was, now = before.get(row_key), after.get(row_key)
+    for row, was, now in _matched(old.rows, new.rows):
         happened = list(_fate(was, now))
         if was and now:
             tools.update(_changed_tools(was, now))
@@ -113,13 +116,36 @@ def compare(old: Table, new: Table, tolerances: Mapping[str, float] = TOLERANCES
                     for metric in _comparable(was, now)
                     if (change := _change(was, now, metric, tolerances[metric]))
                 ]
-        events += [Event(design, target, constraint, what, verdict) for what, verdict in happened]
+        events += [
+            Event(row.design, row.target, row.constraint, what, verdict, row.workload) for what, verdict in happened
+        ]
 
     notes = sorted(tools)
     if old.version and new.version and old.version != new.version:
         notes.append(f"dse changed from {old.version} to {new.version}.")
     notes += dict.fromkeys(old.notes + new.notes)
     return Comparison(str(old.path), str(new.path), compared, dict(tolerances), events, changes, notes)
+
+
+def _matched(
+    old: Sequence[TableRow], new: Sequence[TableRow]
+) -> Iterator[tuple[TableRow, TableRow | None, TableRow | None]]:
+    """Each row of either table, with its old and its new self. A row that gained workloads goes on in each."""
+    by_goal: dict[tuple[str, str, str], list[TableRow]] = defaultdict(list)
+    for row in new:
+        by_goal[row.design, row.target, row.constraint].append(row)
+    matched = set()
+    for was in old:
+        alike = by_goal[was.design, was.target, was.constraint]
+        successors = [now for now in alike if now.workload == was.workload]
+        if not successors and not was.workload:
+            successors = alike
+        if not successors:
+            yield was, was, None
+        for now in successors:
+            matched.add(now.key)
+            yield now, was, now
+    yield from ((now, None, now) for now in new if now.key not in matched)
 
 
 def _has_figures(row: TableRow) -> bool:
@@ -151,24 +177,33 @@ def _fate(was: TableRow | None, now: TableRow | None) -> Iterator[tuple[str, Ver
 
 def _lost(was: TableRow, now: TableRow) -> Iterator[tuple[str, Verdict]]:
     """Figures and guarantees that the old row had, and the new one has not."""
-    if gone := [noun(metric) for metric in TOLERANCES if _has(was, metric) and not _has(now, metric)]:
+    if gone := [noun(metric) for metric in _judged(was, now) if _has(was, metric) and not _has(now, metric)]:
         yield f"Figures have vanished: {', '.join(gone)}.", "regression"
     if _PROOF.get(now.verified or "", 2) < _PROOF.get(was.verified or "", 0):
         yield f"Verification fell from '{was.verified}' to '{now.verified}'.", "regression"
     if was.area is not None and now.area is not None and was.area_unit != now.area_unit:
         units = " to ".join(row.area_unit or "no unit" for row in (was, now))
         yield f"Area cannot be compared: its unit changed from {units}.", "regression"
+    if was.workload != now.workload:
+        yield "Cycles, throughput and power cannot be compared: the old row had no workloads.", "note"
     if was.power_mw and now.power_mw and was.activity != now.activity:
         kinds = " to ".join(row.activity or "unstated" for row in (was, now))
         verdict: Verdict = "note" if now.activity == "simulated" else "regression"
         yield f"Power cannot be compared: its activity changed from {kinds}.", verdict
+    elif was.power_mw and now.power_mw and was.power_method != now.power_method:
+        methods = " to ".join(row.power_method or "unstated" for row in (was, now))
+        yield f"Power cannot be compared: its method changed from {methods}.", "note"
+
+
+def _judged(was: TableRow, now: TableRow) -> Iterable[str]:
+    return TOLERANCES if was.workload == now.workload else _OF_THE_CIRCUIT
 
 
 def _comparable(was: TableRow, now: TableRow) -> list[str]:
     unlike = [] if was.area_unit == now.area_unit else ["area"]
-    if was.activity != now.activity:
+    if power_kind(was) != power_kind(now):
         unlike += _OF_POWER
-    return [metric for metric in TOLERANCES if _has(was, metric) and _has(now, metric) and metric not in unlike]
+    return [metric for metric in _judged(was, now) if _has(was, metric) and _has(now, metric) and metric not in unlike]
 
 
 def _change(was: TableRow, now: TableRow, metric: str, tolerance: float) -> Change | None:
@@ -190,7 +225,18 @@ def _change(was: TableRow, now: TableRow, metric: str, tolerance: float) -> Chan
         verdict = "improvement" if (new > old) == (ALL_COLUMNS[metric].better == "higher") else "regression"
     allowed_by: Literal["tolerance", "seeds"] = "seeds" if spread > tolerance else "tolerance"
     return Change(
-        now.design, now.target, now.constraint, metric, symbol, old, new, change, allowed, allowed_by, verdict
+        now.design,
+        now.target,
+        now.constraint,
+        metric,
+        symbol,
+        old,
+        new,
+        change,
+        allowed,
+        allowed_by,
+        verdict,
+        now.workload,
     )
 
 

@@ -38,6 +38,7 @@ def complete(stated: Row) -> TableRow:
         volume=_product(row.area, energy_pj_per_bit) or row.volume,
         area_latency=_product(row.area, latency_ns) or row.area_latency,
         area_period=_product(row.area, row.period_ns) or row.area_period,
+        useful_mw=_useful_power(row),
     )
 
 
@@ -67,6 +68,12 @@ def _energy_from_throughput(row: Row, throughput_gbps: float) -> float | None:
     if not row.fmax_mhz:
         return None
     return row.power_mw / (throughput_gbps * (row.power_clock_mhz / row.fmax_mhz))
+
+
+def _useful_power(row: TableRow) -> float | None:
+    if row.dynamic_mw is None or row.clock_mw is None:
+        return row.useful_mw
+    return max(0.0, row.dynamic_mw - row.clock_mw - (row.glitch_mw or 0))
 
 
 def _product(area: float | None, factor: float | None) -> float | None:

@@ -1,50 +1,38 @@
 """The whole analysis of a table: a user's question in, findings per target out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from fnmatch import fnmatchcase
 from itertools import combinations, product
 from pathlib import Path
 
 from dse.analysis.groups import Group, split
+from dse.analysis.growth import Growth, growth
 from dse.analysis.limits import TypedLimit, parse_limit
 from dse.analysis.metrics import USUAL, find_metric, front_metrics, listed, noun
+from dse.analysis.parameters import Effect, effects
+from dse.analysis.platforms import Platform
+from dse.analysis.question import Question, named, narrowed
 from dse.analysis.ranking import Front, Place, best_first, pareto_front, rank
-from dse.analysis.recommend import Recommendation, balance_metric, recommend
+from dse.analysis.recommend import Recommendation, balance_metric, recommend, within
 from dse.analysis.scaling import Scaling, scaling
-from dse.analysis.shifts import FEWEST_DESIGNS, Shift, shifts
+from dse.analysis.shifts import FEWEST_DESIGNS, Shift, power_is_alike, shifts
 from dse.analysis.table import Table, load_table
-from dse.analysis.table_row import Rows, TableRow, having
+from dse.analysis.table_row import Rows, having
 from dse.analysis.tradeoffs import Exchange, Plane, exchange, planes
-from dse.errors import InputError, suggestion
+from dse.errors import InputError
+
+__all__ = ["Analysis", "Findings", "Question", "analyze"]
 
 MAX_TARGETS = 50
 _ALL_PAIRS_UP_TO = 6
 
 
 @dataclass(frozen=True)
-class Question:
-    """What to ask of a table, in the user's words. docs/analysis.md describes each as an option."""
-
-    designs: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    targets: Sequence[str] = ()
-    reference: str | None = None
-    reference_competes: bool = False
-    metrics: Sequence[str] = ()
-    pareto: Sequence[str] = ()
-    limits: Sequence[str] = ()
-    best: str | None = None
-    exchange: Sequence[tuple[str, str]] = ()
-    planes: int = 3
-    against: str | Path | None = None
-
-
-@dataclass(frozen=True)
 class Findings:
     group: Group
+    platform: Platform | None
     candidates: Rows
-    """The measured rows, less the reference."""
+    """The measured rows, less the reference and any with an area of 0."""
     references: list[str]
     balanced: Recommendation
     recommendation: Recommendation
@@ -54,7 +42,31 @@ class Findings:
     planes: list[Plane]
     exchanges: list[Exchange]
     scaling: list[Scaling]
+    effects: list[Effect]
+    growth: Growth | None
     notes: list[str]
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "target": self.group.target,
+            "workload": self.group.workload,
+            "area_unit": self.group.area_unit,
+            "activity": self.group.power.activity,
+            "power_method": self.group.power.method,
+            "reference": self.references,
+            "balanced": self.balanced.design,
+            "balanced_on": self.balanced.metric,
+            "recommendation": asdict(self.recommendation),
+            "rankings": {metric: list(map(asdict, places)) for metric, places in self.rankings.items()},
+            "fronts": list(map(asdict, self.fronts)),
+            "planes": list(map(asdict, self.planes)),
+            "exchanges": list(map(asdict, self.exchanges)),
+            "scaling": list(map(asdict, self.scaling)),
+            "effects": list(map(asdict, self.effects)),
+            "growth": asdict(self.growth) if self.growth else None,
+            "not_measured": {label: row.status for label, row in self.group.failed.items()},
+            "notes": self.notes,
+        }
 
 
 @dataclass(frozen=True)
@@ -66,25 +78,7 @@ class Analysis:
     notes: list[str]
 
     def to_json(self) -> dict[str, object]:
-        targets = [
-            {
-                "target": found.group.name,
-                "area_unit": found.group.area_unit,
-                "activity": found.group.activity,
-                "reference": found.references,
-                "balanced": found.balanced.design,
-                "balanced_on": found.balanced.metric,
-                "recommendation": asdict(found.recommendation),
-                "rankings": {metric: list(map(asdict, places)) for metric, places in found.rankings.items()},
-                **{
-                    part: list(map(asdict, getattr(found, part)))
-                    for part in ("fronts", "planes", "exchanges", "scaling")
-                },
-                "not_measured": {label: row.status for label, row in found.group.failed.items()},
-                "notes": found.notes,
-            }
-            for found in self.targets
-        ]
+        targets = [found.to_json() for found in self.targets]
         shifted = list(map(asdict, self.shifts))
         return {"name": self.table.name, "targets": targets, "shifts": shifted, "notes": self.notes}
 
@@ -92,72 +86,65 @@ class Analysis:
 def analyze(table: Table, question: Question) -> Analysis:
     if question.planes < 1:
         raise InputError(f"There must be at least one plane, not {question.planes}.")
-    reference = _reference(table, question)
-    table = replace(table, rows=_chosen(table, question, reference))
+    table = narrowed(table, question)
     groups = _groups(table)
-    limits = [parse_limit(text) for text in question.limits]
-    _check_units(limits, groups)
-    labels = {name for group in groups for label, row in group.rows.items() for name in (label, row.design)}
-    pairs = [(_named(start, labels, table), _named(end, labels, table)) for start, end in question.exchange]
-    question = replace(question, reference=reference, exchange=pairs)
-
-    targets = [_findings(group, question, limits) for group in groups]
+    _check_units([parse_limit(text) for text in question.limits], groups)
     notes = list(table.notes)
+    if table.exploration:
+        if table.exploration.limits and not question.limits:
+            notes.append(f"The exploration's limits apply: {listed(table.exploration.limits)}.")
+        pareto = question.pareto or [",".join(table.exploration.objectives)]
+        question = replace(question, pareto=pareto, limits=question.limits or table.exploration.limits)
+
+    labels = {name for group in groups for label, row in group.rows.items() for name in (label, row.design)}
+    new_name = dict(question.rename)
+    pairs = [
+        (named(new_name.get(start, start), labels, table), named(new_name.get(end, end), labels, table))
+        for start, end in question.exchange
+    ]
+    question = replace(question, reference=table.reference, exchange=pairs)
+    limits = [parse_limit(text) for text in question.limits]
+    targets = [_findings(group, table, question, limits) for group in groups]
+    shifted, shift_notes = _shifts(groups, question)
+    return Analysis(table, targets, shifted, notes + shift_notes)
+
+
+def _shifts(groups: Sequence[Group], question: Question) -> tuple[list[Shift], list[str]]:
+    """How the rankings move between targets, or to another table, within each workload. Also notes on that."""
+    notes = []
     if question.against:
         other = load_table(Path(question.against))
-        theirs = [replace(group, name=f"{other.name}: {group.name}") for group in _groups(other)]
+        theirs = [replace(group, target=f"{other.name}: {group.target}") for group in _groups(other)]
         compared = list(product(groups, theirs))
         notes += [f"{other.name}: {note}" for note in other.notes]
-    elif len(groups) <= _ALL_PAIRS_UP_TO:
-        compared = list(combinations(groups, 2))
     else:
-        compared = [(groups[0], group) for group in groups[1:]]
+        compared = [(first, second) for first, second in combinations(groups, 2) if first.target != second.target]
+        if len({group.target for group in groups}) > _ALL_PAIRS_UP_TO:
+            compared = [(first, second) for first, second in compared if first.target == groups[0].target]
+
     metrics = [find_metric(word) for word in question.metrics] or USUAL
-    shifted = [shift for first, second in compared for shift in shifts(first, second, metrics)]
+    shifted = []
+    for first, second in compared:
+        if first.workload and second.workload and first.workload != second.workload:
+            continue
+        found = shifts(first, second, metrics)
+        shifted += found
+        if found and first.has("power_mw") and second.has("power_mw") and not power_is_alike(first, second):
+            notes.append(
+                f"No rank correlation on power: it is {first.power} on {first.name}, "
+                f"but {second.power} on {second.name}."
+            )
     if question.against and not shifted:
         notes.append(f"No rank correlation: {question.against} shares no metric on {FEWEST_DESIGNS} or more designs.")
-    return Analysis(table, targets, shifted, notes)
+    return shifted, notes
 
 
 def _groups(table: Table) -> list[Group]:
     groups = split(table.rows, table.name)
-    if len(groups) > MAX_TARGETS:
-        raise InputError(f"{table.path} has {len(groups)} targets; at most {MAX_TARGETS} can be analysed at once.")
+    count = len({group.target for group in groups})
+    if count > MAX_TARGETS:
+        raise InputError(f"{table.path} has {count} targets; at most {MAX_TARGETS} can be analysed at once.")
     return groups
-
-
-def _reference(table: Table, question: Question) -> str | None:
-    designs = {row.design for row in table.rows}
-    if question.reference:
-        return _named(question.reference, designs, table)
-    return table.reference if table.reference in designs else None
-
-
-def _named(word: str, names: Collection[str], table: Table) -> str:
-    alike = [word] if word in names else [name for name in names if name.casefold() == word.casefold()]
-    if len(alike) != 1:
-        raise InputError(f"{table.path} has no figures for a design '{word}'. {suggestion(word, names)}")
-    return alike[0]
-
-
-def _chosen(table: Table, question: Question, reference: str | None) -> list[TableRow]:
-    def matching(column: str, patterns: Sequence[str]) -> set[str]:
-        names = {str(row.cell(column) or table.name) for row in table.rows}
-        found: set[str] = set()
-        for pattern in patterns:
-            hits = {name for name in names if name == pattern or fnmatchcase(name.casefold(), pattern.casefold())}
-            if not hits:
-                raise InputError(f"No {column} in {table.path} matches '{pattern}'. {suggestion(pattern, names)}")
-            found |= hits
-        return found
-
-    designs = matching("design", question.designs or ["*"]) | {reference}
-    designs -= matching("design", question.exclude)
-    targets = matching("target", question.targets or ["*"])
-    rows = [row for row in table.rows if row.design in designs and (row.target or table.name) in targets]
-    if not rows:
-        raise InputError(f"No row of {table.path} is left by these choices of design and target.")
-    return rows
 
 
 def _check_units(limits: Sequence[TypedLimit], groups: Sequence[Group]) -> None:
@@ -172,12 +159,14 @@ def _check_units(limits: Sequence[TypedLimit], groups: Sequence[Group]) -> None:
             raise InputError(f"The limit '{limit.text}' is in '{limit.unit}', but areas here are in {names}.")
 
 
-def _findings(group: Group, question: Question, limits: Sequence[TypedLimit]) -> Findings:
-    notes = list(group.notes)
+def _findings(group: Group, table: Table, question: Question, limits: Sequence[TypedLimit]) -> Findings:
+    notes = group.notes()
     references = {label: row for label, row in group.rows.items() if row.design == question.reference}
-    candidates = {label: row for label, row in group.rows.items() if label not in references}
+    without_area = set(group.without_area)
+    eligible = {label: row for label, row in group.rows.items() if label not in without_area}
+    candidates = {label: row for label, row in eligible.items() if label not in references}
     if question.reference_competes or not candidates:
-        candidates = group.rows
+        candidates = eligible
     elif references:
         notes.append(f"{question.reference} is the reference: it is ranked, but is in no pick, front or plane.")
     if question.reference and group.rows and not references:
@@ -191,7 +180,10 @@ def _findings(group: Group, question: Question, limits: Sequence[TypedLimit]) ->
     wished = [front_metrics(text) for text in question.pareto]
     if absent := [noun(name) for name in dict.fromkeys(sum(wished, asked)) if group.rows and not group.has(name)]:
         notes.append(f"Asked for, but not known here: {listed(absent)}.")
-    metrics = asked or [*USUAL, *filter(None, [balance_metric(candidates, group.activity), recommendation.metric])]
+    metrics = asked or [
+        *USUAL,
+        *filter(None, [balance_metric(candidates, group.power.activity), recommendation.metric]),
+    ]
     rankings = {metric: rank(group.rows, metric, references) for metric in metrics if group.has(metric)}
     fronts = [pareto_front(candidates, axes) for axes in wished or _usual_fronts(group) if having(candidates, *axes)]
 
@@ -206,6 +198,7 @@ def _findings(group: Group, question: Question, limits: Sequence[TypedLimit]) ->
         exchanges = _steps_up(candidates, balanced.design, bands)
     return Findings(
         group,
+        next((table.platforms.get(row.target) for row in group.rows.values()), None),
         candidates,
         list(references),
         balanced,
@@ -215,8 +208,15 @@ def _findings(group: Group, question: Question, limits: Sequence[TypedLimit]) ->
         bands,
         exchanges,
         scaling(group.rows),
+        effects(group.rows.values(), list(rankings)),
+        _growth(group, within(candidates, recommendation.limits), fronts),
         notes,
     )
+
+
+def _growth(group: Group, rows: Rows, fronts: Sequence[Front]) -> Growth | None:
+    spent = max(row.explored or 0 for row in [*group.rows.values(), *group.failed.values()])
+    return growth(rows, fronts[0].metrics, spent) if spent and fronts else None
 
 
 def _usual_fronts(group: Group) -> list[list[str]]:

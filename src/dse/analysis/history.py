@@ -7,12 +7,23 @@ from dse.analysis.table import Table, load_series
 from dse.analysis.table_row import HistoryRow
 from dse.errors import InputError
 from dse.files import locked, write_atomically
-from dse.model.columns import ROW_KEY
 from dse.results.csv_text import to_csv
 
 _COLUMNS = (
-    *("date", "revision", *ROW_KEY, "status", "fmax_mhz", "seed_spread_pct", "throughput_gbps", "area", "area_unit"),
-    *("power_mw", "power_clock_mhz", "energy_pj_per_bit", "activity", "run_id"),
+    *(
+        "date",
+        "revision",
+        "design",
+        "target",
+        "constraint",
+        "status",
+        "fmax_mhz",
+        "seed_spread_pct",
+        "throughput_gbps",
+        "area",
+        "area_unit",
+    ),
+    *("power_mw", "power_clock_mhz", "energy_pj_per_bit", "activity", "run_id", "power_method", "workload"),
 )
 
 

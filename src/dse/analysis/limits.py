@@ -47,13 +47,18 @@ class TypedLimit:
 
     def on(self, area_unit: str | None) -> Limit | None:
         """None where the limit is in another unit than this target's."""
-        own = unit(self.metric, area_unit)
-        scales = {"": 0, own.lower(): 0, **_SCALES.get(own, {})}
-        if self.metric == "area":
-            scales |= {"k": 3, f"k{own.lower()}": 3, **({"ge": -3} if own == "kGE" else {})}
-            scales |= {f"{name}s": power for name, power in scales.items() if len(name) > 1}
-        power = scales.get(self.unit.lower())
+        power = unit_scales(self.metric, area_unit).get(self.unit.lower())
         return None if power is None else Limit(self.metric, self.relation, float(self.amount.scaleb(power)))
+
+
+def unit_scales(column: str, area_unit: str | None) -> dict[str, int]:
+    """The units in which a column's values may be typed, in lower case, as powers of ten of its own."""
+    own = unit(column, area_unit)
+    scales = {"": 0, own.lower(): 0, **_SCALES.get(own, {})}
+    if column == "area":
+        scales |= {"k": 3, f"k{own.lower()}": 3, **({"ge": -3} if own == "kGE" else {})}
+        scales |= {f"{name}s": power for name, power in scales.items() if len(name) > 1}
+    return scales
 
 
 def parse_limit(text: str) -> TypedLimit:

@@ -27,8 +27,11 @@ USUAL = (
 )
 """What is shown unless the user asks for others."""
 
-OF_POWER = ("power_mw", "dynamic_mw", "leakage_mw", "energy_pj_per_bit", "volume")
+AT_POWER_CLOCK = ("power_mw", "dynamic_mw", "useful_mw", "glitch_mw", "clock_mw")
+OF_POWER = (*AT_POWER_CLOCK, "leakage_mw", "energy_pj_per_bit", "volume")
+OF_AREA = ("area", "area_um2", "luts", "slices", "clbs", "throughput_per_area", "volume", "area_latency", "area_period")
 OF_SPEED = ("fmax_mhz", "period_ns", "latency_ns", "throughput_gbps", "throughput_per_area")
+FOLLOW_FMAX = (*OF_SPEED, "area_latency", "area_period")
 
 SHORT_NAMES = {
     "fmax": "fmax_mhz",
@@ -37,6 +40,7 @@ SHORT_NAMES = {
     "throughput": "throughput_gbps",
     "power": "power_mw",
     "dynamic": "dynamic_mw",
+    "glitch": "glitch_mw",
     "leakage": "leakage_mw",
     "energy": "energy_pj_per_bit",
 }
@@ -64,9 +68,11 @@ def unit(metric: str, area_unit: str | None) -> str:
     return ALL_COLUMNS[metric].unit.replace("{area_unit}", area_unit or "area unit")
 
 
-def heading(metric: str, area_unit: str | None) -> str:
-    """A label with its unit, for an axis or a column."""
+def heading(metric: str, area_unit: str | None, clock: str | None = None) -> str:
+    """A label with its unit, and with any clock at which it holds, for an axis or a column."""
     label, symbol = ALL_COLUMNS[metric].label, unit(metric, area_unit)
+    if clock:
+        label += f" at {clock}"
     return f"{label} ({symbol})" if symbol else label
 
 
@@ -90,12 +96,18 @@ def quantity(metric: str, value: float, area_unit: str | None) -> str:
     return f"{number(value)} {unit(metric, area_unit)}".rstrip()
 
 
-def aligned(values: Sequence[float | None]) -> list[str]:
-    """A column of numbers with the same decimals, enough for three significant digits in the smallest."""
+def decimals_for(values: Sequence[float | None]) -> int | None:
+    """The decimals that give the smallest of a column three significant digits. None if no fixed count serves."""
     known = [abs(value) for value in values if value]
     whole = all(value == round(value) for value in known)
     decimals = 0 if whole else max(0, 2 - math.floor(math.log10(min(known))))
-    if decimals > 6 or max(known, default=0) >= 1e15:
+    return None if decimals > 6 or max(known, default=0) >= 1e15 else decimals
+
+
+def aligned(values: Sequence[float | None]) -> list[str]:
+    """A column of numbers with the same decimals."""
+    decimals = decimals_for(values)
+    if decimals is None:
         return ["" if value is None else number(value) for value in values]
     return ["" if value is None else f"{value:,.{decimals}f}" for value in values]
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dse.analysis.derive import power_is_at_fmax
+from dse.analysis.fixed_clocks import is_relaxed
 from dse.analysis.groups import Group
 from dse.analysis.limits import Limit, TypedLimit
-from dse.analysis.metrics import OF_POWER, OF_SPEED, noun, number
+from dse.analysis.metrics import FOLLOW_FMAX, OF_POWER, OF_SPEED, noun, number
+from dse.analysis.power_kinds import power_kind
 from dse.analysis.ranking import best_first
 from dse.analysis.table_row import Rows, figure, having
 from dse.model.row import Row
@@ -50,6 +52,12 @@ def balance_metric(rows: Rows, activity: str | None) -> str | None:
     return next(iter(common or [metric for metric in usable if counts[metric]]), None)
 
 
+def within(rows: Rows, limits: Sequence[Limit]) -> Rows:
+    """The rows that are known to keep every limit."""
+    known = having(rows, *(limit.metric for limit in limits))
+    return {label: row for label, row in known.items() if not _misses(row, limits)}
+
+
 def recommend(group: Group, candidates: Rows, typed: Sequence[TypedLimit], goal: str | None) -> Recommendation:
     limits: list[Limit] = []
     unchecked: list[str] = []
@@ -59,21 +67,23 @@ def recommend(group: Group, candidates: Rows, typed: Sequence[TypedLimit], goal:
         else:
             unchecked.append(wish.text)
 
-    known = having(candidates, *(limit.metric for limit in limits))
-    misses = {label: _misses(row, limits) for label, row in known.items()}
-    fitting = {label: row for label, row in known.items() if not misses[label]}
+    fitting = within(candidates, limits)
     if limits and not fitting:
+        known = having(candidates, *(limit.metric for limit in limits))
+        misses = {label: _misses(row, limits) for label, row in known.items()}
         nearest = min(sorted(known), key=lambda label: _distance(misses[label]), default=None)
         return Recommendation(
             "none fits", limits=limits, unchecked=unchecked, nearest_miss=nearest, misses=misses.get(nearest or "", [])
         )
 
-    metric = goal if goal and having(fitting, goal) else balance_metric(fitting, group.activity)
+    metric = goal if goal and having(fitting, goal) else balance_metric(fitting, group.power.activity)
     if metric is None:
         return Recommendation("nothing to rank", unchecked=unchecked)
     pick, *others = best_first(fitting, metric)
     runner_up = next(iter(others), None)
     cautions = _cautions(fitting[pick], metric, limits)
+    if metric in FOLLOW_FMAX and runner_up and any(map(is_relaxed, fitting.values())):
+        cautions.append("This rests on the fmax of netlists that were relaxed for a fixed clock, so it may mislead.")
     if goal and goal != metric:
         cautions.insert(0, f"There is no {noun(goal)} figure to choose by.")
     if runner_up and _within_noise(fitting[pick], fitting[runner_up], metric):
@@ -99,6 +109,8 @@ def _cautions(row: Row, metric: str, limits: Sequence[Limit]) -> list[str]:
     if metric == "area_period":
         cautions.append("With no cycle counts this compares clocks, not work done.")
     asked = {metric, *(limit.metric for limit in limits)}
+    if asked & {*OF_POWER} and power_kind(row).lacks_glitches:
+        cautions.append("This rests on zero-delay power, which lacks glitches, so it may be the wrong choice.")
     if asked & {"power_mw", "dynamic_mw"} and asked & {*OF_SPEED} and not power_is_at_fmax(row):
         clock = number(figure(row, "power_clock_mhz"))
         cautions.append(f"Its power is at {clock} MHz and its speed at fmax, so the two do not hold at the same time.")
@@ -106,7 +118,7 @@ def _cautions(row: Row, metric: str, limits: Sequence[Limit]) -> list[str]:
 
 
 def _within_noise(first: Row, second: Row, metric: str) -> bool:
-    if metric not in (*OF_SPEED, "area_latency", "area_period"):
+    if metric not in FOLLOW_FMAX:
         return False
     spread = max(first.seed_spread_pct or 0, second.seed_spread_pct or 0)
     lead = abs(figure(first, metric) - figure(second, metric))

@@ -30,11 +30,11 @@ def scaling(rows: Rows) -> list[Scaling]:
 
     K rounds should take K times the area. The critical path should be K times as long unrolled, and the same pipelined.
     """
-    members = [
-        (label, (name["family"].lower(), name["parameters"], row.constraint), name["kind"], int(name["rounds"]))
-        for label, row in rows.items()
-        if (name := _MEMBER.fullmatch(row.design))
-    ]
+    members = []
+    for label, row in rows.items():
+        if name := _MEMBER.fullmatch(row.design) or _MEMBER.fullmatch(row.architecture or ""):
+            family = (name["family"].lower(), name["parameters"], frozenset(row.parameters.items()), row.constraint)
+            members.append((label, family, name["kind"], int(name["rounds"])))
     bases = {family: label for label, family, kind, rounds in members if (kind.lower(), rounds) == ("x", 1)}
     found = []
     for label, family, kind, rounds in members:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from dse.analysis.derive import power_is_at_fmax
 from dse.analysis.groups import Group
-from dse.analysis.metrics import OF_POWER, cost
+from dse.analysis.metrics import AT_POWER_CLOCK, OF_POWER, cost
 from dse.analysis.ranking import best_first
 from dse.analysis.table_row import figure, having
 
@@ -48,10 +48,17 @@ def _best_by_design(group: Group, metric: str) -> dict[str, tuple[str, float]]:
     return best
 
 
-def _measured_alike(first: Group, second: Group, metric: str) -> bool:
-    if metric in OF_POWER and (first.activity == "estimated") != (second.activity == "estimated"):
+def power_is_alike(first: Group, second: Group) -> bool:
+    """Whether two groups' power was found in one way. A published table states no method, and passes for any."""
+    if (first.power.activity == "estimated") != (second.power.activity == "estimated"):
         return False
-    if metric in ("power_mw", "dynamic_mw"):
+    return len({first.power.method, second.power.method} - {None}) < 2
+
+
+def _measured_alike(first: Group, second: Group, metric: str) -> bool:
+    if metric in OF_POWER and not power_is_alike(first, second):
+        return False
+    if metric in AT_POWER_CLOCK:
         # Power at each design's own fmax and power at one clock for all are different quantities.
         return len({all(map(power_is_at_fmax, having(group.rows, metric).values())) for group in (first, second)}) == 1
     return True

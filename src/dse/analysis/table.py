@@ -2,19 +2,23 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import msgspec
 
 from dse.analysis.cells import typed_row
 from dse.analysis.csv_reader import Sheet, read_csv
 from dse.analysis.derive import clock_disagrees, complete, throughput_disagrees
 from dse.analysis.metrics import METRICS, READABLE_COLUMNS, listed
+from dse.analysis.platforms import Platform, stored_platforms
 from dse.analysis.table_row import AnyRow, TableRow
 from dse.errors import InputError
 from dse.model.columns import ROW_KEY
 from dse.model.row import PARAMETER_PREFIX, Row, RowKey
-from dse.results.record import FORMAT, RECORD
+from dse.results.migrations import with_power_method
+from dse.results.record import FORMAT, RECORD, Exploration
 
 MAX_ROWS = 20_000
 MAX_TRIALS = 200_000
@@ -39,6 +43,11 @@ class Table:
     """Of the `dse` that measured it."""
     reference: str | None = None
     """The design that the study names as its yardstick."""
+    exploration: Exploration | None = None
+    platforms: Mapping[str, Platform] = field(default_factory=dict)
+    """By target, where the folder tells."""
+    trials: Sequence[Row] = ()
+    """Only after `with_trials`."""
 
 
 def load_table(path: Path) -> Table:
@@ -57,16 +66,21 @@ def load_table(path: Path) -> Table:
 
     stated = {place: typed_row(cells, place, TableRow) for place, cells in sheet.rows.items()}
     _check_keys(stated)
-    rows = [complete(_without_zeros(row)) for row in stated.values()]
+    rows = [complete(_without_zeros(_labelled(row, about))) for row in stated.values()]
     if not any(row.cell(column) is not None for row in rows for column in ("status", *METRICS)):
         raise InputError(f"{file} has no figures such as area, period_ns or power_mw. {' '.join(sheet.notes)}".rstrip())
-    return Table(name, path, rows, sheet.notes + _assumptions(stated.values(), rows), version, reference)
+    notes = sheet.notes + _assumptions(stated.values(), rows)
+    return Table(
+        name, path, rows, notes, version, reference, _exploration(about, file), stored_platforms(file.parent, rows)
+    )
 
 
-def load_trials(folder: Path) -> list[Row]:
-    """What a report shows of a results folder's trials; none for a bare table."""
-    file = folder / "trials.csv"
-    return load_series(file, Row, {*ROW_KEY, *TRIAL_DETAILS}) if file.is_file() else []
+def with_trials(table: Table) -> Table:
+    """The table with what a report shows of its folder's trials. A bare table has none."""
+    file = table.path / "trials.csv"
+    if not file.is_file():
+        return table
+    return replace(table, trials=load_series(file, Row, {*ROW_KEY, *TRIAL_DETAILS}))
 
 
 def load_series(file: Path, row_type: type[AnyRow], wanted: Collection[str] = READABLE_COLUMNS) -> list[AnyRow]:
@@ -114,6 +128,22 @@ def _read_json(file: Path) -> tuple[Mapping[str, object], Sheet]:
     return about, Sheet(by_place, list(READABLE_COLUMNS), [])
 
 
+def _exploration(about: Mapping[str, object], file: Path) -> Exploration | None:
+    if not about.get("exploration"):
+        return None
+    try:
+        return msgspec.convert(about["exploration"], Exploration)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{file}: 'exploration' is damaged ({error}).") from error
+
+
+def _labelled(row: TableRow, about: Mapping[str, object]) -> TableRow:
+    """The row with the method of its power, if an older `dse` measured it. A published row keeps none."""
+    if about.get("format") == 1 or (row.run_id and row.stage):
+        return with_power_method(row)
+    return row
+
+
 def _name_by_parameters(sheet: Sheet, table_name: str) -> None:
     """Give each row the name that a sweep would: `fir(TAPS=5, WIDTH=8)`. A repeat is numbered."""
     uses: Counter[tuple[object, ...]] = Counter()
@@ -145,7 +175,7 @@ def _check_keys(rows: Mapping[str, Row]) -> None:
             raise InputError(f"{place}: '{row.design}' has no target, but other rows do. Fill it in on every row.")
         if (first := seen.setdefault(row.key, place)) != place:
             raise InputError(
-                f"{place}: '{row.design}' repeats {first}. Rows must differ in design, target or constraint."
+                f"{place}: '{row.design}' repeats {first}. Rows must differ in design, target, constraint or workload."
             )
 
 

@@ -13,6 +13,8 @@ class TableRow(Row):
     volume: Annotated[float | None, Heading("Volume", "{area_unit}·mW/Gbps", "lower")] = None
     area_latency: Annotated[float | None, Heading("Area-latency product", "{area_unit}·ns", "lower")] = None
     area_period: Annotated[float | None, Heading("Area-period product", "{area_unit}·ns", "lower")] = None
+    useful_mw: Annotated[float | None, Heading("Useful switching", "mW", "lower")] = None
+    """The dynamic power that is neither glitches nor the clock."""
 
     @property
     def is_measured(self) -> bool:

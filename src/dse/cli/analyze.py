@@ -7,6 +7,7 @@ import click
 from rich.console import Console
 
 from dse.analysis.findings import Findings, Question, analyze
+from dse.analysis.joining import join
 from dse.analysis.table import load_table
 from dse.cli.listing import print_listing, print_notes, terminal
 from dse.cli.question import question_options
@@ -17,19 +18,21 @@ from dse.report.markup import printable
 
 
 @click.command("analyze")
-@click.argument("table", type=Path)
+@click.argument("table", type=Path, nargs=-1, required=True)
 @question_options
 @click.option("--top", type=click.IntRange(1), default=20, show_default=True, help="Rows shown of each table.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole analysis as JSON.")
-def command(table: Path, top: int, as_json: bool, **options: Any) -> None:
+def command(table: tuple[Path, ...], top: int, as_json: bool, **options: Any) -> None:
     """Rank the designs of TABLE, a results folder or a CSV, and recommend one for each target.
+
+    Several tables are joined.
 
     \b
     Metrics: fmax, latency, throughput, area, power, energy, throughput_per_area, volume, and more.
     Example: dse analyze results/blamka --target osu018 --limit 'area < 30 kGE' --best throughput
     """
     question = Question(**options)
-    analysis = analyze(load_table(table), question)
+    analysis = analyze(join([load_table(path) for path in table]), question)
     if as_json:
         print_json(analysis.to_json())
         return
@@ -51,5 +54,5 @@ def _print_conclusion(console: Console, found: Findings) -> None:
     console.print(
         printable(f"{conclusion.lead}: {conclusion.design}" if conclusion.design else conclusion.lead), style="bold"
     )
-    console.print(printable(" ".join(conclusion.reasons)))
+    console.print(printable(" ".join([*conclusion.reasons, conclusion.checks]).rstrip()))
     print_notes(console, found.notes)

@@ -12,10 +12,12 @@ from rich.table import Table
 from rich.text import Text
 
 from dse.cli.rows import WIDTH
-from dse.report.listings import Field, Listing
 from dse.report.markup import printable
+from dse.report.tabular import Field, Listing
 
 _GAP = 2
+_SHORT = 12
+"""Words this short are not wrapped, and go with the numbers."""
 
 
 def terminal() -> Console:
@@ -55,7 +57,7 @@ def _width(field: Field) -> int:
 def _parts(fields: list[Field], width: int) -> list[list[Field]]:
     """A table of names and numbers that is too wide goes on below, with the names again."""
     names, *rest = fields
-    if not all(field.numeric for field in rest):
+    if not all(field.numeric or _width(field) <= _SHORT for field in rest):
         return [fields]
     room = width - min(_width(names), width // 2)
     if len(rest) < 2 or sum(_width(field) + _GAP for field in rest) <= room:

@@ -12,6 +12,7 @@ _OPTIONS = (
     click.option("--design", "designs", multiple=True, metavar="GLOB", help="Only these designs. Repeatable."),
     click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these designs out. Repeatable."),
     click.option("--target", "targets", multiple=True, metavar="GLOB", help="Only these targets. Repeatable."),
+    click.option("--workload", "workloads", multiple=True, metavar="GLOB", help="Only these workloads. Repeatable."),
     click.option("--reference", metavar="DESIGN", help="Normalise to this design, and choose among the others."),
     click.option("--reference-competes", is_flag=True, help="Let the reference be picked too."),
     click.option("--metric", "metrics", multiple=True, metavar="METRIC", help="Rank on these metrics. Repeatable."),
@@ -21,6 +22,8 @@ _OPTIONS = (
     click.option("--exchange", nargs=2, multiple=True, metavar="FROM TO", help="Cost per extra Gbps. Repeatable."),
     click.option("--planes", type=click.IntRange(1, 12), default=3, show_default=True, help="Throughput planes."),
     click.option("--against", type=Path, metavar="TABLE", help="Correlate the rankings with another table's."),
+    click.option("--at-requested-clock", is_flag=True, help="Rank fixed-clock rows at that clock, not at their fmax."),
+    click.option("--rename", nargs=2, multiple=True, metavar="OLD NEW", help="Call a design so. Repeatable."),
 )
 
 

@@ -7,16 +7,18 @@ from typing import Any
 import click
 
 from dse.analysis.findings import Question, analyze
-from dse.analysis.table import load_table, load_trials
+from dse.analysis.joining import join
+from dse.analysis.table import load_table, with_trials
 from dse.cli.question import question_options
 from dse.cli.rows import print_json
 from dse.report.export import FORMATS, export
 from dse.report.outline import file_stem
 from dse.report.page import write_page
+from dse.report.style import Style, find_columns
 
 
 @click.command("report")
-@click.argument("table", type=Path)
+@click.argument("table", type=Path, nargs=-1, required=True)
 @question_options
 @click.option(
     "--format",
@@ -25,17 +27,33 @@ from dse.report.page import write_page
     multiple=True,
     help="Write the page and only these formats. Repeatable.  [default: all]",
 )
-@click.option("--out", type=Path, metavar="DIR", help="[default: the results folder, or results/<name of the CSV>]")
+@click.option("--column", "columns", multiple=True, metavar="NAME[,NAME]", help="The columns of the table of figures.")
+@click.option("--no-star", is_flag=True, help="Do not mark the pick in figures and tables.")
+@click.option("--float", "floats", is_flag=True, help="Write each LaTeX table as a float, with caption and label.")
+@click.option("--out", type=Path, metavar="DIR", help="[default: the results folder, or else results/<name>]")
 @click.option("--json", "as_json", is_flag=True, help="Print the paths written as JSON.")
-def command(table: Path, formats: tuple[str, ...], out: Path | None, as_json: bool, **options: Any) -> None:
-    """Write report.html, figures/ and tables/ for TABLE, a results folder or a CSV."""
-    analysis = analyze(load_table(table), Question(**options))
-    trials = load_trials(table)
-    out = out or (table if table.is_dir() else Path("results") / file_stem(analysis.table.name))
-    page = write_page(analysis, trials, out)
+def command(
+    table: tuple[Path, ...],
+    formats: tuple[str, ...],
+    columns: tuple[str, ...],
+    no_star: bool,
+    floats: bool,
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Write report.html, figures/ and tables/ for TABLE, a results folder or a CSV. Several tables are joined."""
+    joined = join([with_trials(load_table(path)) for path in table])
+    analysis = analyze(joined, Question(**options))
+    style = Style(find_columns(columns, analysis.table.rows), star=not no_star, floats=floats)
+    if out is None and len(table) == 1 and table[0].is_dir():
+        out = table[0]
+    elif out is None:
+        out = Path("results") / file_stem(joined.name if len(table) == 1 else f"joined {joined.name}")
+    page = write_page(analysis, out, style)
     if not as_json:
         click.echo(f"Wrote {page}")
-    files = export(analysis, trials, out, formats or FORMATS)
+    files = export(analysis, out, formats or FORMATS, style)
     if as_json:
         print_json({"report": str(page), "files": list(map(str, files))})
         return

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from dse.analysis.findings import Question, analyze
-from dse.analysis.table import load_table, load_trials
+from dse.analysis.table import load_table, with_trials
 from dse.report.page import write_page
+from dse.report.style import Style
 
 
 def write_report(folder: Path) -> Path:
     """Write report.html into a results folder. Loads neither pandas nor matplotlib, as every sweep ends with it."""
-    return write_page(analyze(load_table(folder), Question()), load_trials(folder), folder)
+    return write_page(analyze(with_trials(load_table(folder)), Question()), folder, Style())

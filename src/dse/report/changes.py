@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from dse.analysis.compare import Change, Comparison, Event
 from dse.analysis.metrics import ALL_COLUMNS, noun, number
-from dse.report.listings import Field, Listing, listing, words
 from dse.report.markup import markdown, markdown_text
+from dse.report.tabular import Field, Listing, listing, words
 
 _MOST_IN_SUMMARY = 300
 """GitHub drops a job summary of more than 1 MiB."""
@@ -56,7 +56,7 @@ def summary(comparison: Comparison) -> str:
 def _rows(items: Sequence[Change | Event]) -> list[Field]:
     return [
         words("Design", [item.design for item in items]),
-        words("Target", [", ".join(filter(None, (item.target, item.constraint))) for item in items]),
+        words("Target", [", ".join(filter(None, (item.target, item.constraint, item.workload))) for item in items]),
     ]
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dse.analysis.metrics import number
-from dse.report.labels import Placement, Point
 
 # The palette of Okabe and Ito, which colour-blind readers can tell apart. Shapes repeat what colours say.
 BLUE, VERMILLION, GREEN, ORANGE, PURPLE, SKY, BLACK = PALETTE = (
@@ -14,22 +13,7 @@ BLUE, VERMILLION, GREEN, ORANGE, PURPLE, SKY, BLACK = PALETTE = (
     *("#CC79A7", "#56B4E9", "#000000"),
 )
 GREY = "#8C939D"
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A chart's size and margins in pixels. They are fixed, so that labels can be placed ahead of drawing."""
-
-    width: float = 560
-    height: float = 400
-    left: float = 72
-    right: float = 22
-    top: float = 30
-    bottom: float = 48
-
-    @property
-    def inner(self) -> Point:
-        return self.width - self.left - self.right, self.height - self.top - self.bottom
+OUTLINES = ("circle-open", "square-open", "triangle-up-open", "triangle-down-open", "diamond-open", "x-open")
 
 
 @dataclass(frozen=True)
@@ -39,6 +23,8 @@ class Axis:
     high: float
     log: bool
     ticks: list[tuple[float, str]]
+    fixed: bool = False
+    """Whether the ticks are the only places that have a name, so that a zoom finds no others."""
 
     def share(self, value: float) -> float:
         """How far along the axis the value lies, from 0 to 1."""
@@ -62,7 +48,7 @@ def axis(title: str, values: Sequence[float], padding: float = 0.1, whole: bool 
     magnitude = 10.0 ** math.floor(math.log10(span / 6))
     step = max(whole, next(factor * magnitude for factor in (1, 2, 5, 10) if span / (factor * magnitude) <= 6))
     ticks = [index * step for index in range(max(0, math.ceil(low / step)), math.floor(high / step) + 1)]
-    return Axis(title, low, high, False, [(tick, number(tick)) for tick in ticks])
+    return Axis(title, low, high, False, [(tick, number(tick)) for tick in ticks], fixed=whole)
 
 
 @dataclass(frozen=True)
@@ -72,18 +58,17 @@ class Series:
     colour: str
     points: Sequence[tuple[float, ...]]
     marker: str | None = "circle"
-    """circle, circle-open, diamond, square, triangle-up or star."""
+    """circle, diamond, square, triangle-up, triangle-down, x or star, each also with `-open`."""
     size: float = 9
     line: str | None = None
-    """`steps` or `straight`."""
+    """`steps`, `straight` or `dotted`."""
     hover: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Label:
     text: str
-    at: Point
-    placement: Placement
+    at: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -92,7 +77,6 @@ class Chart:
     """For files."""
     title: str
     caption: str
-    frame: Frame
 
 
 @dataclass(frozen=True)
@@ -101,15 +85,25 @@ class Bar:
     value: float
     text: str
     colour: str
+    amounts: tuple[float, ...] = ()
+    """Of each of the chart's parts."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of every bar of a chart."""
+
+    name: str
+    colour: str
 
 
 @dataclass(frozen=True)
 class Bars(Chart):
     axis_title: str
     bars: list[Bar]
-    high: float
     mark: float | None = None
     """A value to draw a line at."""
+    parts: Sequence[Part] = ()
     kind: str = "bars"
 
 
@@ -119,7 +113,6 @@ class Plot(Chart):
     y: Axis
     series: list[Series]
     labels: list[Label] = field(default_factory=list)
-    legend_below: bool = False
     kind: str = "plot"
 
 
@@ -139,5 +132,5 @@ class Space(Chart):
     axes: list[Axis]
     series: list[Series]
     planes: list[Sheet]
-    labels: list[tuple[str, tuple[float, ...]]]
+    labels: list[Label]
     kind: str = "space"

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from dse.analysis.findings import Findings
 from dse.analysis.limits import Limit
 from dse.analysis.metrics import METRICS, listed, noun, number, quantity
+from dse.analysis.power_kinds import power_kind
 from dse.analysis.ranking import best_first
 from dse.analysis.recommend import Miss
 from dse.analysis.table_row import TableRow, figure
+
+_VERIFIED = {"netlist": "Verified as a netlist.", "rtl": "Verified as RTL."}
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Conclusion:
     """Of the pick or the nearest miss: name and quantity."""
     extremes: list[tuple[str, str, str]]
     """Title, design and quantity of the fastest, the smallest and so on."""
+    checks: str
+    """How the pick was verified, and how its power was found."""
 
 
 def conclude(found: Findings) -> Conclusion:
@@ -29,28 +34,51 @@ def conclude(found: Findings) -> Conclusion:
     elif advice.verdict == "none fits":
         lead, reasons = "None fits", _why_not(found)
     else:
-        lead, reasons = "Nothing to rank", ["No design has figures on this target."]
+        lead, reasons = (
+            "Nothing to rank",
+            ["Every area is 0." if group.without_area else "No design has figures on this target."],
+        )
     if advice.unchecked:
         reasons.append(f"Not checked, as this target has no such figure: {listed(advice.unchecked)}.")
 
     row = group.rows.get(advice.design or advice.nearest_miss or "", TableRow())
     shown = ("fmax_mhz", group.first_of("throughput_gbps", "latency_ns"), "area", "power_mw")
     figures = [
-        (METRICS[name].label, quantity(name, figure(row, name), group.area_unit))
+        (_label(name, row), quantity(name, value, group.area_unit))
         for name in shown
-        if name and row.number(name) is not None
+        if name and (value := row.number(name)) is not None
     ]
     extremes = [
         (title, label, quantity(metric, figure(group.rows[label], metric), group.area_unit))
         for title, metric in (
-            ("Fastest", group.first_of("throughput_gbps", "latency_ns", "fmax_mhz")),
+            (
+                "Fastest as relaxed" if group.relaxed else "Fastest",
+                group.first_of("throughput_gbps", "latency_ns", "fmax_mhz"),
+            ),
             ("Smallest", "area"),
             ("Least energy", "energy_pj_per_bit"),
         )
         if metric and len(found.candidates) > 1
         for label in best_first(found.candidates, metric)[:1]
     ]
-    return Conclusion(lead, advice.design, reasons + advice.cautions, figures, extremes)
+    return Conclusion(lead, advice.design, reasons + advice.cautions, figures, extremes, _checks(row))
+
+
+def _label(metric: str, row: TableRow) -> str:
+    if metric == "power_mw" and row.power_clock_mhz:
+        return f"Power at {number(row.power_clock_mhz)} MHz"
+    return METRICS[metric].label
+
+
+def _checks(row: TableRow) -> str:
+    sentences = []
+    if row.verified in _VERIFIED:
+        sentences.append(_VERIFIED[row.verified])
+    if row.cross_checked:
+        sentences.append(f"Cross-checked by {row.cross_checked}.")
+    if row.power_mw and (row.power_method or row.activity):
+        sentences.append(f"Power is {power_kind(row)}.")
+    return " ".join(sentences)
 
 
 def _why(found: Findings) -> list[str]:

@@ -8,27 +8,31 @@ from dse.analysis.findings import Analysis
 from dse.analysis.metrics import ALL_COLUMNS
 from dse.analysis.table_row import HistoryRow
 from dse.files import write_atomically
-from dse.model.row import PARAMETER_PREFIX, Row
+from dse.model.row import PARAMETER_PREFIX
 from dse.report.charts import Chart
-from dse.report.listings import Listing, shift_listings
+from dse.report.figure_tables import all_figures
+from dse.report.listings import shift_listings
 from dse.report.markup import latex, markdown
 from dse.report.outline import file_stem, sections
-from dse.report.progress_charts import by_row, trend_charts
+from dse.report.progress_charts import by_search, trend_charts
+from dse.report.style import Style
+from dse.report.tabular import Listing
 from dse.results.csv_text import to_csv
 
 FIGURE_FORMATS = ("svg", "png", "pdf")
 FORMATS = (*FIGURE_FORMATS, "md", "tex", "csv")
 
 
-def export(analysis: Analysis, trials: list[Row], folder: Path, formats: Collection[str]) -> list[Path]:
+def export(analysis: Analysis, folder: Path, formats: Collection[str], style: Style) -> list[Path]:
     """Write figures/ and tables/ under `folder`."""
-    searches = by_row(trials)
+    searches = by_search(analysis.table.trials)
     items: list[tuple[str, Chart | Listing]] = []
     for found in analysis.targets:
-        for section in sections(found, searches):
+        for section in sections(found, searches, style):
             items += [(file_stem(found.group.name, chart.name), chart) for chart in section.charts]
             items += [(file_stem(found.group.name, listing.name), listing) for listing in section.listings]
-    items += [(file_stem(listing.name), listing) for listing in shift_listings(analysis.shifts)]
+    overall = [*all_figures(analysis.targets, style.columns), *shift_listings(analysis.shifts)]
+    items += [(file_stem(listing.name), listing) for listing in overall]
 
     written: list[Path] = []
     taken: set[str] = set()
@@ -38,9 +42,10 @@ def export(analysis: Analysis, trials: list[Row], folder: Path, formats: Collect
         if isinstance(item, Chart):
             written += _figure(item, folder / "figures" / stem, [name for name in FIGURE_FORMATS if name in formats])
             continue
-        for suffix, render in (("md", markdown), ("tex", latex)):
-            if suffix in formats:
-                written.append(_write(folder / "tables" / f"{stem}.{suffix}", render(item)))
+        if "md" in formats:
+            written.append(_write(folder / "tables" / f"{stem}.md", markdown(item)))
+        if "tex" in formats:
+            written.append(_write(folder / "tables" / f"{stem}.tex", latex(item, stem if style.floats else None)))
     if "csv" in formats:
         rows = [row.cells() for row in analysis.table.rows]
         present = dict.fromkeys(name for row in rows for name in row)

@@ -1,7 +1,9 @@
 """Charts as SVG, PNG and PDF, drawn by matplotlib. The same chart always gives the same bytes."""
 
 import io
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import matplotlib
@@ -20,7 +22,19 @@ _DPI = 96
 _POINTS = 72 / _DPI
 """Per pixel."""
 
-_MARKERS = {"circle": "o", "circle-open": "o", "diamond": "D", "square": "s", "triangle-up": "^", "star": "*"}
+_WIDTH = 560
+_LEGEND_LINE = 18
+"""In pixels, as are all sizes here. They are fixed, so that labels can be placed ahead of drawing."""
+
+_MARKERS = {
+    "circle": "o",
+    "diamond": "D",
+    "square": "s",
+    "triangle-up": "^",
+    "triangle-down": "v",
+    "x": "X",
+    "star": "*",
+}
 _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
     "font.size": labels.FONT_PX * _POINTS,
@@ -41,14 +55,11 @@ _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 def draw(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
     with matplotlib.rc_context(_STYLE):
-        frame = chart.frame
-        figure = Figure(figsize=(frame.width / _DPI, frame.height / _DPI), dpi=_DPI)
-        width, height = frame.inner
-        box = (frame.left / frame.width, frame.bottom / frame.height, width / frame.width, height / frame.height)
+        figure = Figure(dpi=_DPI)
         if isinstance(chart, Bars):
-            _bars(figure.add_axes(box), chart)
+            _bars(figure, chart)
         elif isinstance(chart, Plot):
-            _plot(figure.add_axes(box), chart)
+            _plot(figure, chart)
         elif isinstance(chart, Space):
             _space(figure, chart)
         drawn = {}
@@ -59,13 +70,42 @@ def draw(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
     return drawn
 
 
-def _bars(axes: Axes, chart: Bars) -> None:
+def _framed(figure: Figure, left: float, height: float, legend: Sequence[str]) -> tuple[Axes, labels.Point, int]:
+    """Size the figure for a plot of this height above a legend. Return axes, their size and the legend's columns."""
+    entry = max((labels.text_width(name) + 34 for name in legend), default=_WIDTH)
+    columns = max(1, int(_WIDTH // entry))
+    bottom = 52 + _LEGEND_LINE * math.ceil(len(legend) / columns)
+    width, whole = _WIDTH - left - 22, bottom + height + 10
+    figure.set_size_inches(_WIDTH / _DPI, whole / _DPI)
+    return figure.add_axes((left / _WIDTH, bottom / whole, width / _WIDTH, height / whole)), (width, height), columns
+
+
+def _legend(figure: Figure, handles: Mapping[str, Artist], columns: int) -> None:
+    if handles:
+        figure.legend(list(handles.values()), list(handles), loc="lower center", ncols=columns, columnspacing=1)
+
+
+def _bars(figure: Figure, chart: Bars) -> None:
+    left = min(_WIDTH * 0.6, max(labels.text_width(bar.label) for bar in chart.bars) + 10)
+    axes, (width, _), columns = _framed(figure, left, 20 * len(chart.bars), [part.name for part in chart.parts])
     places = range(len(chart.bars))
-    drawn = axes.barh(places, [bar.value for bar in chart.bars], 0.7, color=[bar.colour for bar in chart.bars])
+    colours = ["none" if chart.parts else bar.colour for bar in chart.bars]
+    drawn = axes.barh(places, [bar.value for bar in chart.bars], 0.7, color=colours)
     axes.bar_label(drawn, [bar.text for bar in chart.bars], padding=3, bbox=_BACKING)
+    for index, part in enumerate(chart.parts):
+        starts = [sum(bar.amounts[:index]) for bar in chart.bars]
+        axes.barh(places, [bar.amounts[index] for bar in chart.bars], 0.7, starts, color=part.colour)
+    _legend(figure, {part.name: Patch(color=part.colour) for part in chart.parts}, columns)
+
+    room = 1 - (max(labels.text_width(bar.text) for bar in chart.bars) + 6) / width
+    high = max(chart.mark or 0, *(bar.value for bar in chart.bars)) / max(room, 0.3) or 1
     axes.set_yticks(places, [bar.label for bar in chart.bars])
     axes.tick_params(axis="y", length=0)
-    axes.set(xlim=(0, chart.high), ylim=(len(places) - 0.5, -0.5), xlabel=chart.axis_title)
+    axes.set(
+        xlim=(0, high),
+        ylim=(len(places) - 0.5, -0.5),
+    )
+    axes.set_xlabel(chart.axis_title, loc="center" if labels.text_width(chart.axis_title) < width else "right")
     axes.locator_params(axis="x", nbins=4)
     axes.xaxis.set_major_formatter(lambda value, _: number(value))
     axes.grid(axis="x")
@@ -73,7 +113,8 @@ def _bars(axes: Axes, chart: Bars) -> None:
         axes.axvline(chart.mark, color="black", linewidth=0.8, linestyle="--")
 
 
-def _plot(axes: Axes, chart: Plot) -> None:
+def _plot(figure: Figure, chart: Plot) -> None:
+    axes, size, columns = _framed(figure, 76, 330, [series.name for series in chart.series if series.name])
     axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
     handles = [_series(axes, series) for series in chart.series]
     for drawn, scale in ((axes.xaxis, chart.x), (axes.yaxis, chart.y)):
@@ -82,23 +123,33 @@ def _plot(axes: Axes, chart: Plot) -> None:
     axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high))
     axes.minorticks_off()
     axes.grid()
-    for label in chart.labels:
-        _label(axes, label, "data", backed=True)
+    for label, placement in zip(chart.labels, _placements(chart, size), strict=True):
+        if placement:
+            _label(axes, label, placement, "data", backed=True)
     named = {series.name: handle for series, handle in zip(chart.series, handles, strict=True) if series.name}
-    if chart.legend_below:
-        axes.figure.legend(list(named.values()), list(named), loc="lower center", ncols=2, columnspacing=1)
-    else:
-        axes.legend(list(named.values()), list(named), loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderpad=0)
+    _legend(figure, named, columns)
+
+
+def _placements(chart: Plot, size: labels.Point) -> list[labels.Placement | None]:
+    def pixels(point: Sequence[float]) -> labels.Point:
+        return chart.x.share(point[0]) * size[0], chart.y.share(point[1]) * size[1]
+
+    marks = {pixels(point) for series in chart.series if series.marker for point in series.points}
+    stairs = [pixels(point) for series in chart.series if series.line == "steps" for point in series.points]
+    corners = [corner for a, b in pairwise(stairs) for corner in (a, (b[0], a[1]), b)]
+    return labels.place([(label.text, pixels(label.at)) for label in chart.labels], sorted(marks), size, corners)
 
 
 def _series(axes: Any, series: Series, **extra: Any) -> Line2D:
+    shape = (series.marker or "").removesuffix("-open")
+    coordinates = list(zip(*series.points, strict=True)) or [(), ()]
     line: Line2D = axes.plot(
-        *zip(*series.points, strict=True),
+        *coordinates,
         color=series.colour,
-        marker=_MARKERS.get(series.marker or ""),
-        markersize=series.size * _POINTS * {"star": 1.2, "diamond": 0.85}.get(series.marker or "", 1),
-        markerfacecolor="none" if series.marker == "circle-open" else series.colour,
-        linestyle="-" if series.line else "none",
+        marker=_MARKERS.get(shape),
+        markersize=series.size * _POINTS * {"star": 1.2, "diamond": 0.85}.get(shape, 1),
+        markerfacecolor=series.colour if shape == series.marker else "none",
+        linestyle={None: "none", "dotted": ":"}.get(series.line, "-"),
         linewidth=1.2,
         drawstyle="steps-post" if series.line == "steps" else "default",
         **extra,
@@ -106,20 +157,21 @@ def _series(axes: Any, series: Series, **extra: Any) -> Line2D:
     return line
 
 
-def _label(axes: Axes, label: Label, coordinates: str, backed: bool = False) -> None:
+def _label(axes: Axes, label: Label, placement: labels.Placement, coordinates: str, backed: bool = False) -> None:
     def annotate(text: str, offset: labels.Point, **style: Any) -> None:
         points = (offset[0] * _POINTS, offset[1] * _POINTS)
-        axes.annotate(text, label.at, points, coordinates, "offset points", annotation_clip=False, **style)
+        axes.annotate(
+            text, (label.at[0], label.at[1]), points, coordinates, "offset points", annotation_clip=False, **style
+        )
 
-    annotate(
-        label.text, label.placement.anchor, ha=label.placement.align, va="center", bbox=_BACKING if backed else None
-    )
-    if label.placement.leader:
+    annotate(label.text, placement.anchor, ha=placement.align, va="center", bbox=_BACKING if backed else None)
+    if placement.leader:
         line = {"arrowstyle": "-", "color": "#444B55", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 3}
-        annotate("", label.placement.leader, arrowprops=line)
+        annotate("", placement.leader, arrowprops=line)
 
 
 def _space(figure: Figure, chart: Space) -> None:
+    figure.set_size_inches(760 / _DPI, 560 / _DPI)
     axes: Any = figure.add_axes((0, 0.04, 0.8, 0.96), projection="3d", computed_zorder=False)
     axes.view_init(elev=18, azim=-58)
     for drawn, scale in zip((axes.xaxis, axes.yaxis, axes.zaxis), chart.axes, strict=True):
@@ -150,8 +202,8 @@ def _space(figure: Figure, chart: Space) -> None:
         x, y = axes.transData.transform(proj3d.proj_transform(*point, axes.get_proj())[:2])
         return x - bounds.x0, y - bounds.y0
 
-    named = [(text, on_layer(point)) for text, point in chart.labels]
+    named = [(label.text, on_layer(label.at)) for label in chart.labels]
     points = [on_layer(point) for series in chart.series for point in series.points]
     for (text, (x, y)), spot in zip(named, labels.place(named, points, (bounds.width, bounds.height)), strict=True):
         if spot:
-            _label(layer, Label(text, (x / bounds.width, y / bounds.height), spot), "axes fraction")
+            _label(layer, Label(text, (x / bounds.width, y / bounds.height)), spot, "axes fraction")

@@ -1,19 +1,17 @@
-"""Places for the labels of a scatter plot, such that none covers another label or a point."""
+"""Places for the labels of an exported scatter plot, such that none covers another label or a point.
+
+The page places its own, as its plots change with the window and the zoom.
+"""
 
 import math
-import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import Literal
 
-from dse.report.markup import printable
-
 FONT_PX = 11
 LINE_PX = 15
-LONGEST = 34
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
@@ -33,19 +31,6 @@ class Placement:
     align: Literal["left", "center", "right"]
     leader: Point | None
     """Where a line from the point meets the label, if that is too far away to do without."""
-
-
-def short_names(names: Iterable[str]) -> dict[str, str]:
-    """Names that fit a figure and still differ. Parameters shrink to their initials, and then the middle goes."""
-
-    def shorten(text: str) -> str:
-        if len(text) > LONGEST:
-            text = re.sub(r"(\w+)=", lambda name: "".join(part[:1] for part in name[1].split("_")) + "=", text)
-        return text if len(text) <= LONGEST else f"{text[: LONGEST // 2 - 1]}…{text[-LONGEST // 2 :]}"
-
-    short = {name: shorten(printable(name)) for name in names}
-    uses = Counter(short.values())
-    return {name: text + f" [{index}]" * (uses[text] > 1) for index, (name, text) in enumerate(short.items(), 1)}
 
 
 def text_width(text: str) -> float:

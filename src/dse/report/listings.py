@@ -1,81 +1,46 @@
-"""Findings as tables of finished text, the same for the terminal, the page, Markdown and LaTeX."""
+"""A target's findings, and the shifts between targets, as tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from dse.analysis.findings import Findings
 from dse.analysis.metrics import ALL_COLUMNS, aligned, heading, listed, noun, number, unit
-from dse.analysis.ranking import best_first
 from dse.analysis.shifts import Shift
+from dse.report.captions import power_setting, setting
+from dse.report.figure_tables import in_order, leading_metric, target_figures
+from dse.report.parameter_charts import effect_listings
+from dse.report.power_split import power_listings
+from dse.report.tabular import Field, Listing, listing, words
 
 
-@dataclass(frozen=True)
-class Field:
-    """One column of a listing."""
-
-    heading: str
-    cells: Sequence[str]
-    numeric: bool = True
-
-
-@dataclass(frozen=True)
-class Listing:
-    name: str
-    """For files and anchors."""
-    title: str
-    fields: list[Field]
-    caption: str = ""
-
-    @property
-    def rows(self) -> list[tuple[str, ...]]:
-        return list(zip(*(field.cells for field in self.fields), strict=True))
-
-    def head(self, count: int) -> "Listing":
-        total = len(self.fields[0].cells)
-        if total <= count:
-            return self
-        fields = [replace(field, cells=field.cells[:count]) for field in self.fields]
-        return replace(self, fields=fields, caption=f"The first {count:,} of {total:,} rows. {self.caption}".rstrip())
-
-
-def listing(name: str, title: str, fields: Sequence[Field], caption: str = "") -> Iterator[Listing]:
-    """The listing without its empty columns, or nothing if it has no rows."""
-    if kept := [field for field in fields if any(field.cells)]:
-        yield Listing(name, title, kept, caption)
-
-
-def words(title: str, cells: Sequence[str | None]) -> Field:
-    return Field(title, [cell or "" for cell in cells], numeric=False)
-
-
-def target_listings(found: Findings, order_by: str | None = None, longest_list: int = 40) -> list[Listing]:
-    rankings = list(_rankings(found, order_by or found.recommendation.metric or found.balanced.metric))
-    if len(found.group.rows) == 1:
-        return rankings[:1]
-    return [
-        *rankings,
-        *_fronts(found, longest_list),
-        *_planes(found, longest_list),
-        *_exchanges(found),
-        *_scaling(found),
-    ]
+def target_listings(
+    found: Findings, order_by: str | None = None, longest_list: int = 40, columns: Sequence[str] = ()
+) -> list[Listing]:
+    """Every table of a target. `columns` are those of the first, its figures."""
+    order_by = leading_metric(found, order_by)
+    others = list(power_listings(found))
+    if len(found.group.rows) > 1:
+        others = [
+            *_rankings(found, order_by),
+            *effect_listings(found),
+            *others,
+            *_fronts(found, longest_list),
+            *_planes(found, longest_list),
+            *_exchanges(found),
+            *_scaling(found),
+        ]
+    measured_on = f"{setting(found)} {power_setting(found)}".rstrip()
+    return [*target_figures(found, columns, order_by), *(replace(each, setting=measured_on) for each in others)]
 
 
 def _rankings(found: Findings, order_by: str | None) -> Iterator[Listing]:
     if not found.rankings:
         return
-    rows, area_unit = found.group.rows, found.group.area_unit
-    order_by = order_by if order_by in found.rankings else next(iter(found.rankings))
-    order = list(dict.fromkeys([*best_first(rows, order_by), *rows]))
+    rows, order = found.group.rows, in_order(found, order_by)
     places = {metric: {place.design: place for place in ranking} for metric, ranking in found.rankings.items()}
     columns = {metric: [by_label.get(label) for label in order] for metric, by_label in places.items()}
     designs = words("Design", order)
 
-    values = [
-        Field(heading(metric, area_unit), aligned([place.value if place else None for place in column]))
-        for metric, column in columns.items()
-    ]
-    yield from listing("figures", "Figures", [designs, *values], f"Best {noun(order_by)} first.")
     ranks = [
         Field(ALL_COLUMNS[metric].label, [str(place.rank) if place else "" for place in column])
         for metric, column in columns.items()

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from dse.report.listings import Listing
+from dse.report.tabular import Listing
 
 _LATEX = str.maketrans(
     {
@@ -29,6 +29,8 @@ _WRAP_FROM = 45
 
 def printable(text: str) -> str:
     """On one line, and without control characters."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else " " for character in text)
 
 
@@ -47,12 +49,26 @@ def markdown(listing: Listing) -> str:
         *([markdown_text(cell) for cell in row] for row in listing.rows),
     ]
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    caption = f"\n{markdown_text(listing.caption)}\n" if listing.caption else ""
+    words = f"{listing.caption} {listing.setting}".strip()
+    caption = f"\n{markdown_text(words)}\n" if words else ""
     return f"### {markdown_text(listing.title)}\n\n{table}{caption}"
 
 
-def latex(listing: Listing) -> str:
-    """A bare tabular, to be put in the user's own float. It needs the booktabs package."""
+def latex(listing: Listing, label: str | None = None) -> str:
+    """A float with its caption and this label, or with no label a bare tabular under its caption as a comment.
+
+    Both need the booktabs package.
+    """
+    caption = latex_text(" ".join(filter(None, (f"{listing.title}.", listing.caption, listing.setting))))
+    if label is None:
+        return f"% \\caption{{{caption}}}\n{_tabular(listing)}"
+    return (
+        f"\\begin{{table}}\n\\centering\n\\small\n\\caption{{{caption}}}\n\\label{{tab:{label}}}\n"
+        f"{_tabular(listing)}\\end{{table}}\n"
+    )
+
+
+def _tabular(listing: Listing) -> str:
     columns = "".join(
         "r" if field.numeric else r"p{0.4\linewidth}" if max(map(len, field.cells)) > _WRAP_FROM else "l"
         for field in listing.fields
@@ -76,7 +92,6 @@ def latex(listing: Listing) -> str:
         return "".join(f"{' & '.join(row)} \\\\\n" for row in rows)
 
     return (
-        f"% {printable(f'{listing.title}. {listing.caption}'.rstrip())}\n"
         f"\\begin{{tabular}}{{{columns}}}\n"
         f"\\toprule\n{lines(head)}\\midrule\n{lines(body)}\\bottomrule\n"
         "\\end{tabular}\n"

@@ -1,15 +1,18 @@
 """What a report holds for each target, in order. The page and the exported files both follow it."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from dse.analysis.findings import Findings
-from dse.model.row import Row, RowKey
+from dse.report.bar_charts import ranking_charts, scaling_charts, seed_charts
 from dse.report.charts import Chart
-from dse.report.listings import Listing, target_listings
-from dse.report.progress_charts import search_charts, seed_charts
-from dse.report.target_charts import ranking_charts, scaling_charts, space_charts, tradeoff_charts
+from dse.report.listings import target_listings
+from dse.report.parameter_charts import effect_charts, growth_charts
+from dse.report.power_split import power_charts
+from dse.report.progress_charts import Searches, search_charts
+from dse.report.style import Style
+from dse.report.tabular import Listing
+from dse.report.tradeoff_charts import space_charts, tradeoff_charts
 
 
 @dataclass(frozen=True)
@@ -19,15 +22,18 @@ class Section:
     listings: list[Listing]
 
 
-def sections(found: Findings, trials: Mapping[RowKey, list[Row]]) -> list[Section]:
-    listings = {listing.name: listing for listing in target_listings(found)}
+def sections(found: Findings, searches: Searches, style: Style) -> list[Section]:
+    listings = {listing.name: listing for listing in target_listings(found, columns=style.columns)}
     several = len(found.group.rows) > 1
     plan: list[tuple[str, list[Chart], tuple[str, ...]]] = [
-        ("Rankings", [*ranking_charts(found)] if several else [], ("figures", "ranks", "normalised")),
-        ("Trade-offs", [*tradeoff_charts(found)] if several else [], ("fronts",)),
-        ("Three dimensions", [*space_charts(found)], ("planes", "exchange-rates")),
+        ("Exploration", [*growth_charts(found)], ()),
+        ("Trade-offs", [*tradeoff_charts(found, style)] if several else [], ("fronts",)),
+        ("What each parameter does", [*effect_charts(found)], ("effects",)),
+        ("Rankings", [*ranking_charts(found, style)] if several else [], ("figures", "ranks", "normalised")),
+        ("Power", [*power_charts(found)], ("power",)),
+        ("Three dimensions", [*space_charts(found, style)], ("planes", "exchange-rates")),
         ("Unrolling and pipelining", [*scaling_charts(found)], ("scaling",)),
-        ("Search and seeds", [*search_charts(found, trials), *seed_charts(found)], ()),
+        ("Search and seeds", [*search_charts(found, searches), *seed_charts(found)], ()),
     ]
     planned = (Section(title, charts, [listings[n] for n in names if n in listings]) for title, charts, names in plan)
     return [section for section in planned if section.charts or section.listings]

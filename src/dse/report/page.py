@@ -7,16 +7,17 @@ import jinja2
 
 from dse.analysis.findings import Analysis
 from dse.files import data_dir, write_atomically
-from dse.model.row import Row
+from dse.report.charts import PALETTE
 from dse.report.conclusion import conclude
 from dse.report.listings import shift_listings
 from dse.report.markup import latex, markdown
 from dse.report.outline import file_stem, sections
-from dse.report.progress_charts import by_row
+from dse.report.progress_charts import by_search
 from dse.report.results_grid import results_grid
+from dse.report.style import Style
 
 
-def write_page(analysis: Analysis, trials: list[Row], folder: Path) -> Path:
+def write_page(analysis: Analysis, folder: Path, style: Style) -> Path:
     assets = data_dir("templates") / "report"
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(assets),
@@ -26,16 +27,18 @@ def write_page(analysis: Analysis, trials: list[Row], folder: Path) -> Path:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
-    environment.filters |= {"markdown": markdown, "latex": latex}
-    searches = by_row(trials)
+    environment.filters |= {"markdown": markdown, "latex": latex, "cell_class": _cell_class}
+    searches = by_search(analysis.table.trials)
     page = environment.get_template("report.html.j2").render(
         table=analysis.table,
         measured=sum(row.is_measured for row in analysis.table.rows),
-        trial_count=len(trials),
+        trial_count=len(analysis.table.trials),
         notes=analysis.notes,
-        targets=[(found, conclude(found), sections(found, searches)) for found in analysis.targets],
+        targets=[(found, conclude(found), sections(found, searches, style)) for found in analysis.targets],
         shifts=shift_listings(analysis.shifts),
-        grid=results_grid(analysis, searches),
+        grid=results_grid(analysis, searches, style),
+        style=style,
+        palette=PALETTE,
         file_stem=file_stem,
         asset=lambda name: (assets / name).read_text(encoding="utf-8"),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
@@ -43,3 +46,7 @@ def write_page(analysis: Analysis, trials: list[Row], folder: Path) -> Path:
     path = folder / "report.html"
     write_atomically(path, page)
     return path
+
+
+def _cell_class(numeric: bool) -> str:
+    return "number" if numeric else "words"

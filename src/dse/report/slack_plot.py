@@ -9,15 +9,14 @@ from matplotlib.figure import Figure
 from dse.model.row import Row
 
 
-def slack_plot(curves: Mapping[str, Sequence[Row | Mapping[str, object]]]) -> dict[str, bytes]:
+def slack_plot(curves: Mapping[str, Sequence[Row]]) -> dict[str, bytes]:
     """The plot by file suffix. A hollow point missed its clock."""
     with matplotlib.style.context(["tableau-colorblind10", {"text.parse_math": False}]):
         figure = Figure(figsize=(7, 4), layout="constrained")
         axes = figure.subplots()
         axes.axhline(0, color="black", linewidth=0.8)
         lines = []
-        for curve in curves.values():
-            rows = [row if isinstance(row, Row) else Row.from_json(row) for row in curve]
+        for rows in curves.values():
             points = [
                 (row.requested_mhz, row.slack_ns) for row in rows if row.requested_mhz and row.slack_ns is not None
             ]

@@ -1,0 +1,77 @@
+// What every part of the page shares: the theme, the medium (wide, narrow or paper), and numbers as text.
+"use strict";
+const Page = (() => {
+  const root = document.documentElement;
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  const phone = matchMedia("screen and (max-width: 700px)");
+  const paper = matchMedia("print");
+  const LIGHT = { ink: "#1c2430", paper: "#ffffff", grid: "#e4e7eb", wall: "#f5f7f9", faint: "#c9ced6", swaps: {} };
+  const DARK = {
+    ink: "#e3e8ee", paper: "#14181e", grid: "#303843", wall: "#1c222a", faint: "#414a57",
+    swaps: { "#000000": "#e3e8ee", "#0072B2": "#2f8fdd", "#56B4E9": "#9bd7f7", "#D55E00": "#f0762b" },
+  };
+  const listeners = [];
+  let chosenDark = null;
+  let printing = false;
+  let width = innerWidth;
+
+  const isDark = () => !printing && (chosenDark ?? prefersDark.matches);
+
+  function changed() {
+    root.dataset.theme = isDark() ? "dark" : "light";
+    root.classList.toggle("printing", printing);
+    for (const listener of listeners) listener();
+  }
+
+  function setPrinting(value) {
+    if (printing === value) return;
+    printing = value;
+    changed();
+  }
+
+  prefersDark.addEventListener("change", changed);
+  paper.addEventListener("change", () => setPrinting(paper.matches));
+  addEventListener("beforeprint", () => setPrinting(true));
+  addEventListener("afterprint", () => setPrinting(paper.matches));
+  addEventListener("resize", () => {
+    if (printing || width === innerWidth) return;
+    width = innerWidth;
+    changed();
+  });
+  printing = paper.matches;
+  changed();
+
+  const formats = new Map();
+  function format(options) {
+    const key = JSON.stringify(options);
+    if (!formats.has(key)) formats.set(key, new Intl.NumberFormat("en", options));
+    return formats.get(key);
+  }
+
+  return {
+    LIGHT,
+    theme: () => (isDark() ? DARK : LIGHT),
+    isPrinting: () => printing,
+    isNarrow: () => !printing && phone.matches,
+    // Calls the listener whenever the theme, the width or the medium has changed.
+    onChange: (listener) => listeners.push(listener),
+    toggleTheme() {
+      chosenDark = !isDark();
+      changed();
+    },
+    // Users' text only ever goes into textContent.
+    add(parent, tag, text = "", className = "") {
+      const element = parent.appendChild(document.createElement(tag));
+      element.textContent = text;
+      if (className) element.className = className;
+      return element;
+    },
+    // With that many decimals, or else to four significant digits and every digit before the point.
+    number(value, decimals = null) {
+      if (decimals !== null) return format({ minimumFractionDigits: decimals, maximumFractionDigits: decimals }).format(value);
+      const size = Math.abs(value);
+      if (size >= 1e15 || (size > 0 && size < 1e-6)) return value.toExponential(3);
+      return format(size >= 999.95 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 }).format(value);
+    },
+  };
+})();
