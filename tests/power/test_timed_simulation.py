@@ -243,7 +243,8 @@ def bursts():
     return netlist, timed.netlist, timed.in_all_cycles().toggles.sum()
 
 
-def test_a_sample_finds_the_mean_of_rare_busy_cycles(bursts):
+def test_a_sample_finds_the_mean_of_rare_busy_cycles(bursts, monkeypatch):
+    monkeypatch.setattr(glitches, "SHORT_CHANGES", 0)
     netlist, timed, exact = bursts
     prices = np.ones(len(netlist.simulator.values))
     found, again = (GlitchSimulator(timed, netlist.replay).estimate(prices) for _ in range(2))
@@ -256,6 +257,7 @@ def test_a_sample_finds_the_mean_of_rare_busy_cycles(bursts):
 
 def test_the_cap_ends_a_sample_and_says_how_far_it_got(bursts, monkeypatch):
     netlist, timed, _ = bursts
+    monkeypatch.setattr(glitches, "SHORT_CHANGES", 0)
     monkeypatch.setattr(glitches, "MAX_EVENTS", 2000)
     simulator = GlitchSimulator(timed, netlist.replay)
     assert simulator.estimate(np.ones(len(netlist.simulator.values))).uncertainty > glitches.AIM

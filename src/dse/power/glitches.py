@@ -14,10 +14,9 @@ SEED = 2013
 AIM = 0.02
 """Sampling ends when two standard errors are this share of the dynamic energy."""
 MAX_EVENTS = 200_000_000
-FIRST_SAMPLE = 64
-SHORT_CYCLES = 512
+CYCLES_PER_ROUND = 64
 SHORT_CHANGES = 1_000_000
-"""A stimulus within both limits is simulated whole."""
+"""A stimulus that changes no more nets than this, in all its cycles together, is simulated whole."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class GlitchSimulator:
         weighted by the inverse of that chance. So a few busy cycles among many idle ones are not missed.
         """
         changes, active = self._replay.changes, len(self._active_cycles)
-        if active <= SHORT_CYCLES and changes.sum() <= SHORT_CHANGES:
+        if changes.sum() <= SHORT_CHANGES:
             return self.in_all_cycles()
         chances = changes / changes.sum()
         zero_delay_joules = float(joules_per_toggle @ self._replay.activity.toggles)
@@ -67,7 +66,7 @@ class GlitchSimulator:
         while True:
             if len(joules) >= active and self.loop.events + active * events_per_draw <= MAX_EVENTS:
                 return self.in_all_cycles()
-            for cycle in rng.choice(len(chances), FIRST_SAMPLE, p=chances):
+            for cycle in rng.choice(len(chances), CYCLES_PER_ROUND, p=chances):
                 weighted = self.in_cycle(cycle) / (chances[cycle] * self._replay.counted_cycles)
                 toggles += weighted
                 joules.append(float(joules_per_toggle @ weighted))

@@ -94,7 +94,7 @@ class _Builder:
         return np.arange(self._net_count - count, self._net_count)
 
     def add_cells(self, group: CellGroup) -> None:
-        at_pins = {pin: self._add_wires(group, pin) for pin in group.cell.pins_named("input")}
+        at_pins = {pin: self._add_wires(group, pin) for pin in group.cell.pins}
         for pin in group.cell.pins_named("output"):
             connected = np.flatnonzero(group.nets[pin] != UNCONNECTED)
             if not len(connected):
