@@ -3,16 +3,27 @@
 Delays are inertial, as Verilog's are. A gate has at most one change pending, which is dropped if the gate's function
 returns to its output's value first. Of inputs that change together, the quickest counts.
 
+Within one cycle the gates form no loop, so there is no queue of events. Each gate in turn merges the finished
+waveforms of its inputs into its own. A queue visits the whole netlist at every instant, which on 200,000 cells takes
+eight times as long for each event as on 2,000, for want of cache.
+
 The loop is plain Python over flat arrays, which numba compiles.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from dse.power.machine_code import Integers, compiled
 
-_NEVER = -1
+_VALUE_BITS = 2
+"""An event is one integer: its tick, and below that the net's new value."""
+_VALUE_MASK = (1 << _VALUE_BITS) - 1
+_NEVER = (1 << 28) - 1
+_END = _NEVER << _VALUE_BITS
+"""Follows the last event of each waveform."""
+_OUT_OF_ROOM = -1
 
 
 class Gates(NamedTuple):
@@ -27,10 +38,9 @@ class Gates(NamedTuple):
     delays: Integers
     first_delay: Integers
     """Where each gate's delays begin."""
-    first_reader: Integers
-    """Where each net's readers begin, and at last where they end."""
-    reader_gates: Integers
-    reader_inputs: Integers
+    input_nets: Integers
+    first_input: Integers
+    """Where each gate's inputs begin, and at last where they end."""
     order: Integers
     """Every gate, after those that it reads."""
 
@@ -39,132 +49,117 @@ def _raise_clock(
     clock: int,
     nets: int,
     width: int,
-    wheel_size: int,
+    room: int,
     # The netlist, as in Gates.
     truth: Integers,
     weights: Integers,
     delay_choice: Integers,
     delays: Integers,
     first_delay: Integers,
-    first_reader: Integers,
-    reader_gates: Integers,
-    reader_inputs: Integers,
+    input_nets: Integers,
+    first_input: Integers,
     order: Integers,
-    # The state of each gate.
-    addresses: Integers,
-    values: Integers,
+    table_starts: Integers,
+    # Each net's waveform: its value before the edge, and where its events begin.
+    first_value: Integers,
+    first_event: Integers,
+    events: Integers,
     toggles: Integers,
-    # The ticks at which its pending change is due, and was scheduled.
-    due: Integers,
-    caused: Integers,
-    # The changes due at one tick are a ring, linked both ways. The rings' heads come after the gates, as a wheel.
-    following: Integers,
-    preceding: Integers,
-    # The nets that change at the present tick, and by how much.
-    changed: Integers,
-    steps: Integers,
+    # For each input of the gate in hand: its value, and its next event.
+    levels: Integers,
+    cursors: Integers,
 ) -> int:
-    """Settle the gates, raise the clock, and count each net's toggles until all is quiet. Returns the events run."""
+    """Find every net's waveform and count its toggles. Returns the number of events."""
+    used = 0
     for position in range(nets):
-        net = order[position]
-        value = truth[addresses[net]]
-        values[net] = value
-        toggles[net] = 0
-        for reader in range(first_reader[net], first_reader[net + 1]):
-            addresses[reader_gates[reader]] += value * weights[reader_inputs[reader]]
+        if used + 2 > room:
+            return _OUT_OF_ROOM
+        gate = order[position]
+        inputs = first_input[gate + 1] - first_input[gate]
+        address = table_starts[gate]
+        now = _NEVER
+        for pin in range(inputs):
+            net = input_nets[first_input[gate] + pin]
+            levels[pin] = first_value[net]
+            cursors[pin] = first_event[net]
+            address += levels[pin] * weights[pin]
+            now = min(now, events[cursors[pin]] >> _VALUE_BITS)
+        output = truth[address]
+        first_value[gate] = output
+        first_event[gate] = used
+        toggles[gate] = 0
+        if gate == clock:
+            events[used] = 1  # high at tick 0
+            used += 1
 
-    def schedule(gate: int, tick: int) -> None:
-        head = nets + (tick & (wheel_size - 1))
-        following[gate] = following[head]
-        preceding[gate] = head
-        preceding[following[head]] = gate
-        following[head] = gate
-        due[gate] = tick
+        due = _NEVER
+        while now != _NEVER:
+            changed = 0
+            following = _NEVER
+            for pin in range(inputs):
+                event = events[cursors[pin]]
+                if event >> _VALUE_BITS == now:
+                    address += ((event & _VALUE_MASK) - levels[pin]) * weights[pin]
+                    levels[pin] = event & _VALUE_MASK
+                    cursors[pin] += 1
+                    changed |= 1 << pin
+                following = min(following, events[cursors[pin]] >> _VALUE_BITS)
 
-    def cancel(gate: int) -> None:
-        following[preceding[gate]] = following[gate]
-        preceding[following[gate]] = preceding[gate]
-        due[gate] = _NEVER
+            value = truth[address]
+            if value == output:
+                due = _NEVER
+            elif due == _NEVER:
+                for pin in range(inputs):
+                    if changed >> pin & 1:
+                        due = min(due, now + delays[first_delay[gate] + delay_choice[address * width + pin]])
 
-    addresses[clock] += 1
-    schedule(clock, 0)
-    pending = 1
-    events = 0
-    now = -1
-    while pending:
-        now += 1
-        head = nets + (now & (wheel_size - 1))
-        if following[head] == head:
-            continue
-
-        count = 0
-        while following[head] != head:
-            net = following[head]
-            cancel(net)
-            changed[count] = net
-            value = truth[addresses[net]]
-            steps[count] = value - values[net]
-            if value ^ values[net] == 1:
-                toggles[net] += 1
-            values[net] = value
-            count += 1
-        pending -= count
-        events += count
-
-        # Every change of this tick reaches its readers before any of them looks at its inputs.
-        for position in range(count):
-            net = changed[position]
-            for reader in range(first_reader[net], first_reader[net + 1]):
-                addresses[reader_gates[reader]] += steps[position] * weights[reader_inputs[reader]]
-
-        for position in range(count):
-            net = changed[position]
-            for reader in range(first_reader[net], first_reader[net + 1]):
-                gate = reader_gates[reader]
-                address = addresses[gate]
-                if truth[address] == values[gate]:
-                    if due[gate] != _NEVER:
-                        cancel(gate)
-                        pending -= 1
-                    continue
-                tick = now + delays[first_delay[gate] + delay_choice[address * width + reader_inputs[reader]]]
-                if due[gate] == _NEVER:
-                    schedule(gate, tick)
-                    caused[gate] = now
-                    pending += 1
-                elif caused[gate] == now and tick < due[gate]:
-                    cancel(gate)
-                    schedule(gate, tick)
-    return events
+            if due != _NEVER and due <= following:
+                if used + 2 > room:
+                    return _OUT_OF_ROOM
+                events[used] = due << _VALUE_BITS | value
+                used += 1
+                if value ^ output == 1:
+                    toggles[gate] += 1
+                output = value
+                due = _NEVER
+            now = following
+        events[used] = _END
+        used += 1
+    return used - nets
 
 
 class EventLoop:
     def __init__(self, gates: Gates, clock: int) -> None:
-        nets = len(gates.order)
-        wheel_size = 1 << int(gates.delays.max(initial=0)).bit_length()
-        rings = np.arange(nets + wheel_size, dtype=np.int32)
-        self._addresses, self._toggles, values, caused, changed, steps = np.zeros((6, nets), np.int32)
-        self._run = compiled(_raise_clock).bind(
-            clock=clock,
-            nets=nets,
-            width=len(gates.weights),
-            wheel_size=wheel_size,
-            **gates._asdict(),
-            addresses=self._addresses,
-            values=values,
-            toggles=self._toggles,
-            due=np.full(nets, _NEVER, np.int32),
-            caused=caused,
-            following=rings,
-            preceding=rings.copy(),
-            changed=changed,
-            steps=steps,
-        )
+        self._gates = gates
+        self._clock = clock
+        self._table_starts, self._toggles = np.zeros((2, len(gates.order)), np.int32)
+        self._room = len(gates.order)
+        self._run = self._with_more_room()
         self.events = 0
         """How many it has run."""
 
-    def raise_clock(self, addresses: Integers) -> Integers:
-        """Each net's toggles. `addresses` holds the start of each gate's truth table."""
-        self._addresses[:] = addresses
-        self.events += self._run()
+    def raise_clock(self, table_starts: Integers) -> Integers:
+        """Each net's toggles. `table_starts` holds the start of each gate's truth table."""
+        self._table_starts[:] = table_starts
+        while (events := self._run()) == _OUT_OF_ROOM:
+            self._run = self._with_more_room()
+        self.events += events
         return self._toggles.copy()
+
+    def _with_more_room(self) -> Callable[[], int]:
+        nets, width = len(self._gates.order), len(self._gates.weights)
+        self._room *= 4
+        return compiled(_raise_clock).bind(
+            clock=self._clock,
+            nets=nets,
+            width=width,
+            room=self._room,
+            **self._gates._asdict(),
+            table_starts=self._table_starts,
+            first_value=np.zeros(nets, np.int32),
+            first_event=np.zeros(nets, np.int32),
+            events=np.zeros(self._room, np.int32),
+            toggles=self._toggles,
+            levels=np.zeros(width, np.int32),
+            cursors=np.zeros(width, np.int32),
+        )

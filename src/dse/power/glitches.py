@@ -39,7 +39,7 @@ class GlitchSimulator:
     def in_cycle(self, cycle: int) -> Integers:
         """Each net's toggles, without the one that leaves it changed."""
         before, after = self._replay.source_values(cycle - 1), self._replay.source_values(cycle)
-        toggles = self.loop.raise_clock(self.netlist.addresses(before, after))[: self._nets]
+        toggles = self.loop.raise_clock(self.netlist.table_starts_for(before, after))[: self._nets]
         return toggles & ~1
 
     def in_all_cycles(self) -> Glitches:

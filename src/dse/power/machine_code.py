@@ -83,11 +83,21 @@ class Compiled:
         callback = numba.cfunc(signature)(self._function)
         module = llvm.parse_assembly(callback.inspect_llvm())
         module.get_function(callback.native_name).name = _SYMBOL
-        needed = [each.name for each in module.functions if each.is_declaration and not each.name.startswith("llvm.")]
-        if needed:
-            raise RuntimeError(f"{self._function.__name__} needs numba at run time, for {', '.join(needed)}")
+        module.link_in(_stubs_for(module))
         code: bytes = _target_machine().emit_object(module)
         return code
+
+
+def _stubs_for(module: llvm.ModuleRef) -> llvm.ModuleRef:
+    """Stand-ins for what numba's wrapper would call to report an exception. The function raises none."""
+    lines = ["declare void @llvm.trap()"]
+    for function in module.functions:
+        if function.is_declaration and not function.name.startswith("llvm."):
+            lines.append(f'define void @"{function.name}"() {{ call void @llvm.trap()  unreachable }}')
+    for variable in module.global_variables:
+        if variable.is_declaration:
+            lines.append(f'@"{variable.name}" = global i64 0')
+    return llvm.parse_assembly("\n".join(lines))
 
 
 def cache_folders() -> list[Path]:

@@ -40,12 +40,12 @@ class TimedNetlist:
     input_delay_s: float
     """From the clock's edge to the change of the input ports."""
 
-    def addresses(self, before: Bits, after: Bits) -> Integers:
-        """What the event loop starts from, for a cycle that changes the sources in this way."""
-        addresses = self.table_starts.copy()
-        addresses[self.before] = before
-        addresses[self.after] = after
-        return addresses
+    def table_starts_for(self, before: Bits, after: Bits) -> Integers:
+        """Those of a cycle that changes the sources in this way."""
+        starts = self.table_starts.copy()
+        starts[self.before] = before
+        starts[self.after] = after
+        return starts
 
 
 @dataclass(frozen=True)
@@ -170,17 +170,18 @@ class _Builder:
             first_delay[batch.outputs] = delay_count + batch.delays.seconds.shape[1] * np.arange(len(batch.outputs))
             delay_count += batch.delays.seconds.size
 
-        first_reader, reader_gates, reader_inputs = _readers(self._batches, nets)
+        read = np.concatenate([inputs for batch in self._batches for inputs in batch.inputs])
+        readers = np.concatenate([batch.outputs for batch in self._batches for _ in batch.inputs])
+        first_input, input_nets = _grouped(read, readers, nets)
         gates = Gates(
             truth=np.concatenate(truth).astype(np.int32),
             weights=3 ** np.arange(width, dtype=np.int32),
             delay_choice=np.concatenate(choices),
             delays=_in_ticks(np.concatenate([batch.delays.seconds.ravel() for batch in self._batches]), self._tick()),
             first_delay=first_delay,
-            first_reader=first_reader,
-            reader_gates=reader_gates,
-            reader_inputs=reader_inputs,
-            order=_in_level_order(first_reader, reader_gates),
+            input_nets=input_nets,
+            first_input=first_input,
+            order=_in_level_order(*_grouped(readers, read, nets)),
         )
         before, after = self._before[self._sources], self._after[self._sources]
         return TimedNetlist(gates, self._clock, table_starts, before, after, input_delay_s)
@@ -212,22 +213,11 @@ def _three_valued_choice(delays: GateDelays, inputs: int, width: int) -> Integer
     return padded.ravel()
 
 
-def _readers(batches: list[_Batch], nets: int) -> tuple[Integers, Integers, Integers]:
-    """The gates and inputs that read each net, in order of net, and where those of each net begin."""
-    read, gates, inputs = [], [], []
-    for batch in batches:
-        for position, input_nets in enumerate(batch.inputs):
-            read.append(input_nets)
-            gates.append(batch.outputs)
-            inputs.append(np.full(len(input_nets), position))
-    read_nets = np.concatenate(read)
-    order = np.argsort(read_nets, kind="stable")
-    starts = np.searchsorted(read_nets[order], np.arange(nets + 1))
-    return (
-        starts.astype(np.int32),
-        np.concatenate(gates)[order].astype(np.int32),
-        np.concatenate(inputs)[order].astype(np.int32),
-    )
+def _grouped(members: Nets, keys: Nets, nets: int) -> tuple[Integers, Integers]:
+    """Where the members with each key begin, and the members in order of key."""
+    order = np.argsort(keys, kind="stable")
+    starts = np.searchsorted(keys[order], np.arange(nets + 1))
+    return starts.astype(np.int32), members[order].astype(np.int32)
 
 
 def _in_level_order(first_reader: Integers, reader_gates: Integers) -> Integers:
