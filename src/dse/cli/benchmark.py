@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dse.benchmarks import cluster, kills, overhead, searches, sources
+from dse.benchmarks import cluster, kills, overhead, report_page, searches, sources
 from dse.cli import benchmark_power, options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json
@@ -98,6 +98,15 @@ def source_growth(count: int, as_json: bool) -> None:
     """Time dry runs with that many source files, or templated designs, and with a tenth as many."""
     with tempfile.TemporaryDirectory() as scratch:
         _print({"sources": sources.growth(count, Path(scratch))}, as_json)
+
+
+@command.command("report")
+@click.option("--rows", type=click.IntRange(100, 20_000), default=2000, show_default=True)
+@options.as_json
+def report(rows: int, as_json: bool) -> None:
+    """Time the filter of a large report in Chromium."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _print({"report": _measures(report_page.filter_time(Path(scratch), rows))}, as_json)
 
 
 @command.command("search")
