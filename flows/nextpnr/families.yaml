@@ -9,6 +9,7 @@ ecp5:
   soft: -nodsp -nobram
   arguments: ["--{device}", --package, "{package}", --speed, "{speed}"]
   register: 'TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1")) {name} (.CLK(clk), .DI({d}), .Q({q}));'
+  devices: {12k: {}, 25k: {}, 45k: {}, 85k: {}, um-25k: {}, um-45k: {}, um-85k: {}, um5g-25k: {}, um5g-45k: {}, um5g-85k: {}}
   cells:
     LUT4: {luts: 1}
     CCU2C: {luts: 2}

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from dse.engine.tools import ToolMissing
+from dse.flows.orfs.container import as_this_user
 from dse.study.availability import full_toolbox
 
 pytestmark = [pytest.mark.usefixtures("bare_machine"), pytest.mark.in_process]
@@ -31,6 +32,8 @@ do-finish:
 """
 DOCKER = """
 arguments, root = sys.argv[1:], os.environ["IMAGE_ROOT"]
+if arguments[0] == "info":
+    sys.exit(print("[name=seccomp]"))
 if arguments[0] == "image":
     sys.exit(print("sha256:1234") if arguments[-1] == "openroad/orfs:pinned" else "No such image")
 options, command = arguments[: arguments.index("sha256:1234")], arguments[arguments.index("sha256:1234") + 1 :]
@@ -45,7 +48,7 @@ os.execvp(command[0], [word.replace("/OpenROAD-flow-scripts", root) for word in 
 def orfs(project, monkeypatch):
     """Installs the stand-in with the results that it is to leave, and gives its folder `flow`."""
 
-    def install(drc_errors=1, route="", **timing):
+    def install(drc_errors=1, route="", seeds="OR_SEED:\nGPL_RANDOM_SEED:\nGRT_SEED:\n", **timing):
         timing = {"setup__ws": 0.5, "setup__tns": 0, "hold__ws": 0.1, "drv__hold_violation_count": 0} | timing
         for name, text in {
             "config.mk": f"# {project.folder}\n",
@@ -54,7 +57,7 @@ def orfs(project, monkeypatch):
             "6_report.json": json.dumps({f"finish__timing__{key}": value for key, value in timing.items()}),
         }.items():
             project.write(f"orfs/flow/platforms/gf180/{name}", text)
-        project.write("orfs/flow/scripts/variables.yaml", "CORE_UTILIZATION:\nPOST_FINAL_REPORT_TCL:\n")
+        project.write("orfs/flow/scripts/variables.yaml", "CORE_UTILIZATION:\nPOST_FINAL_REPORT_TCL:\n" + seeds)
         for program in ("OpenROAD/bin/openroad", "yosys/bin/yosys"):
             project.write(f"orfs/tools/install/{program}", "#!/bin/sh\necho 26Q3-1-gabcdef\n").chmod(0o755)
         monkeypatch.setenv("DSE_ORFS", str(project.folder / "orfs"))
@@ -92,6 +95,14 @@ def test_what_orfs_is_told(measure, accumulator, orfs, monkeypatch):
     assert "cores 3 corner TC use 30 seed stray\n" in told
     assert "cores 3 corner TC use 30 seed 2 stray\n" in told
     assert "create_clock -name clk -period 3.333 [get_ports clk]" in told
+
+
+@pytest.mark.needs("osu018", "make")
+def test_an_orfs_without_seeds_runs_only_the_first(project, measure, accumulator, orfs):
+    flow = orfs(seeds="OR_SEED:\n")
+    measure(accumulator("orfs-gf180", "{frequency: 300 MHz, seeds: 3}"))
+    assert (flow / "runs").read_text().count("cores") == 1
+    assert ["takes no seeds" in trial["note"] for trial in project.table("out/trials.csv")] == [False, True, True]
 
 
 @pytest.mark.needs("osu018", "make")
@@ -166,6 +177,23 @@ def test_the_container_route(measure, accumulator, orfs, docker, monkeypatch):
     assert "Try `docker pull openroad/orfs:absent`" in measure(accumulator("orfs-gf180"))[0]["note"]
     monkeypatch.setenv("DSE_ORFS_IMAGE", "openroad/orfs:pinned")
     assert "9 DRC errors" in measure(accumulator("orfs-gf180"))[0]["note"]
+
+
+@pytest.mark.parametrize(
+    ("says", "uid", "options"),
+    [
+        ("podman version 5.4.2", 1000, "--userns=keep-id --user 1000:100"),
+        ("podman version 4.3.1", 0, "--user 0:100"),
+        ("Docker [name=seccomp name=rootless]", 1000, "--user 0:0"),
+        ("Docker [name=seccomp]", 1000, "--user 1000:100"),
+    ],
+)
+def test_the_container_writes_as_this_user(project, monkeypatch, says, uid, options):
+    engine = project.write("engine", f"#!/bin/sh\necho '{says}'\n")
+    engine.chmod(0o755)
+    monkeypatch.setattr("os.getuid", lambda: uid)
+    monkeypatch.setattr("os.getgid", lambda: 100)
+    assert as_this_user(str(engine)) == options.split()
 
 
 def test_a_containers_command_ends_with_its_launcher(docker):

@@ -90,13 +90,30 @@ def test_options_reach_the_script_and_threads_stay_within_jobs(project, measure,
 
 @pytest.mark.parametrize(
     ("fault", "status", "words"),
-    [("full", "does-not-fit", "over-utilized"), ("write_checkpoint", "error", "did not write routed.dcp")],
+    [
+        ("full", "does-not-fit", "over-utilized"),
+        ("write_checkpoint", "error", "did not write routed.dcp"),
+        ("ERROR: [Place 30-4] too full", "does-not-fit", "too full"),
+        ("ERROR: [Place 30-484] too many LUTRAMs", "does-not-fit", "LUTRAMs"),
+        ("ERROR: [Place 30-415] too many pins", "error", "pins"),
+        ("ERROR: [Constraints 18-1000] nets in conflict", "unroutable", "conflict"),
+        ("CRITICAL WARNING: [Route 35-2] 7 overlaps", "unroutable", "overlaps"),
+    ],
 )
 def test_a_run_that_stops_has_no_figures(project, measure, accumulator, calls, fault, status, words):
     project.env["STAND_IN_FAULT"] = fault
     (row,) = measure(accumulator("vivado-xc7s50"))
     assert (row["status"], row["area"], row["fmax_mhz"]) == (status, "", "")
     assert words in row["note"]
+
+
+def test_a_simulation_that_matches_hardly_a_net_is_an_estimate(project, measure, accumulator, calls):
+    rows = {"Total On-Chip Power (W)": 0.08, "Dynamic (W)": 0.01, "Design Nets Matched": "<1% (1/1972)"}
+    project.write("reports/power.rpt", "".join(f"| {name} | {value} |\n" for name, value in rows.items()))
+    project.env["STAND_IN_REPORTS"] = str(project.folder / "reports")
+    (row,) = measure(accumulator("vivado-xc7s50"))
+    assert row["activity"] == "estimated"
+    assert "matched 0.051% of Vivado's nets" in row["note"]
 
 
 def test_routing_errors_fail_the_row(project, measure, accumulator, calls):

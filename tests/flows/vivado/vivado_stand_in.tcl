@@ -2,7 +2,7 @@
 # It reads from the environment:
 #   STAND_IN_CALLS    a file to which every command is added
 #   STAND_IN_REPORTS  a folder of reports to replay; any other report is made up, with a path of 4 ns
-#   STAND_IN_FAULT    `licence`, `full`, or the name of a command that ends Vivado without a word
+#   STAND_IN_FAULT    `licence`, `full`, a message to fail with, or the name of a command that ends Vivado without a word
 
 proc fail {message} { puts "ERROR: $message"; exit 1 }
 proc setting {name} { expr {[info exists ::env(STAND_IN_$name)] ? $::env(STAND_IN_$name) : ""} }
@@ -72,7 +72,9 @@ command place_design opt_design {
   if {[dict get $given -directive] eq "ExtraTimingOpt"} { set ::delay 3.6 }
 }
 command phys_opt_design place_design {-directive Default|Explore|AggressiveExplore|AlternateFlowWithRetiming} 0
-command route_design place_design {-directive Default|Explore|NoTimingRelaxation|AlternateCLBRouting} 0
+command route_design place_design {-directive Default|Explore|NoTimingRelaxation|AlternateCLBRouting} 0 {
+  if {[string match {*: \[*} [setting FAULT]]} { puts [setting FAULT]; fail {[Common 17-39] failed due to earlier errors} }
+}
 command write_checkpoint route_design {} 1 { spill [lindex $words 0] "$::period $::delay" }
 command open_checkpoint "" {} 1 { lassign [slurp [lindex $words 0]] ::period }
 command read_saif open_checkpoint {-strip_path {\w+/\w+}} 1 {

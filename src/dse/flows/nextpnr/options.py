@@ -5,17 +5,19 @@ from typing import Annotated
 from pydantic import Field, field_validator, model_validator
 
 from dse.errors import suggestion
-from dse.flows.base import Word, Words
 from dse.flows.nextpnr.families import families
+from dse.flows.safe_commands import NextpnrOptions, SynthOptions, YosysCommand
 from dse.flows.structure import SynthesisSettings
 from dse.model.target import Settings
+
+Name = Annotated[str, Field(pattern=r"^\w[\w:-]*$")]
 
 
 class Options(Settings):
     family: str
-    device: Word
-    package: Word
-    speed: Word = "6"
+    device: Name
+    package: Name
+    speed: Name = "6"
     hard_blocks: bool = Field(default=False, description="Let synthesis use DSP blocks and block RAM")
     clock_pin: Annotated[str, Field(pattern=r"^\w+$")] | None = Field(
         default=None, exclude_if=lambda pin: pin is None, description="Xilinx only: a pin that can take a clock"
@@ -41,6 +43,6 @@ class Options(Settings):
 
 
 class StrategySettings(SynthesisSettings):
-    before: list[Words] = Field(default=[], description="Yosys commands before synthesis")
-    synth: Words = Field(default="", description="Options for the family's synthesis command")
-    nextpnr: Words = Field(default="", description="Options for nextpnr")
+    before: list[YosysCommand] = Field(default=[], description="Yosys commands before synthesis")
+    synth: SynthOptions = Field(default="", description="Options for the family's synthesis command")
+    nextpnr: NextpnrOptions = Field(default="", description="Options for nextpnr")

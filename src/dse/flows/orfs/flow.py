@@ -77,8 +77,10 @@ class Orfs(Flow[Options, StrategySettings]):
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         settings = self.settings(trial.strategy)
         chosen = self.options.variables | settings.variables
-        variables = _DEFAULTS | self.platform.corners[self.options.corner] | chosen
-        library = yield from self._library(variables, list(chosen))
+        variables = _DEFAULTS | self.platform.corners[self.options.corner]
+        yield from self._check_variables(variables, list(chosen), trial.seed)
+        variables |= chosen
+        library = yield from self._library(variables)
         period_ps = period_in_ps(trial.mhz)
         isolated = yield from structure.with_barriers(circuit, flat=False)
         before = (*tables_to_logic(circuit), *structure.hold_encodings(settings), "setattr -unset init")
@@ -135,14 +137,23 @@ class Orfs(Flow[Options, StrategySettings]):
         command = (self.tool, "DESIGN_CONFIG=config.mk", f"NUM_CORES={CORES}", *goals)
         return Plan(name, {**files, "config.mk": config}, (command,), outputs, _VERDICTS, _ERRORS, cores)
 
-    def _library(self, variables: dict[str, str], chosen: list[str]) -> Steps[Library]:
-        """Ask ORFS for its Liberty files, which depend on its variables and may be inside a container."""
+    def _describe(self, variables: dict[str, str]) -> Plan:
         lists = ("liberty.txt", "dont_use.txt", "variables.txt")
-        described = yield self._make("ORFS platform", variables, {}, ("dse-describe",), lists)
+        return self._make("ORFS platform", variables, {}, ("dse-describe",), lists)
+
+    def _check_variables(self, defaults: dict[str, str], chosen: list[str], seed: int) -> Steps[None]:
+        """Raise Failure for a variable or a seed that this ORFS would ignore. make sees none of them before that."""
+        described = yield self._describe(defaults)
         known = set(_DECLARED_VARIABLE.findall(described.text("variables.txt")))
         for name in chosen:
-            if name not in known:  # ORFS would ignore it
+            if name not in known:
                 raise Failure(Status.ERROR, f"ORFS has no variable {name}. {suggestion(name, known)}")
+        if seed != 1 and not known.issuperset(_SEEDS):
+            raise Failure(Status.UNAVAILABLE, "this ORFS takes no seeds: they need one from 17 July 2026 or later")
+
+    def _library(self, variables: dict[str, str]) -> Steps[Library]:
+        """Ask ORFS for its Liberty files, which depend on its variables and may be inside a container."""
+        described = yield self._describe(variables)
         names = tuple(f"liberty/{name}" for name in described.text("liberty.txt").split())
         copied = yield self._make("ORFS libraries", variables, {}, ("dse-liberty",), names)
         liberty = {Path(name): copied.files[name] for name in names}

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from dse.errors import suggestion
 from dse.files import data_dir
+from dse.flows.safe_commands import check_synth_options
 from dse.flows.structure import SynthesisSettings
 from dse.model.target import Settings
 
@@ -20,18 +21,36 @@ _RESERVED = re.compile(
     r"PLATFORM|DESIGN_\w+|FLOW_VARIANT|VERILOG_\w+|SDC_\w+|NUM_CORES|CORNERS?|\w+_(TCL|EXE|CMD|DIR|HOME)|(DIE|CORE)_AREA"
     r"|SKIP_(DETAILED_ROUTE|REPORT_METRICS)|SYNTH_(GUT|BLACKBOXES|MOCK_LARGE_MEMORIES)|RCX_RULES|OPENROAD_HIERARCHICAL"
 )
+_STEERS_PROGRAMS = re.compile(
+    r"SHELL|HOME|ENV|\w*PATH|MAKE|(GNU)?MAKE[A-Z]+|(LD|DYLD|BASH|RUN)_\w+|(PYTHON|TCL)\w*|\w+_(FLAGS|BIN|SCRIPT)"
+    r"|SYNTH_SLANG_ARGS|BLOCKS"
+)
+_NAMES_FILES = re.compile(
+    r"\w+_(FILES?|DIRS|LEFS?|LIBS?|GDS|DEF|JSON|CONFIG|CHECKPOINT|WRAPPERS|REPORTS)|ADDITIONAL_MEMORIES|MAKE_TRACKS"
+    r"|IO_CONSTRAINTS|FOOTPRINT"
+)
 
 
 def _not_reserved(name: str) -> str:
     if _RESERVED.fullmatch(name):
         raise ValueError(f"{name} cannot be set: the measurement depends on it")
+    if _STEERS_PROGRAMS.fullmatch(name):
+        raise ValueError(f"{name} cannot be set: it decides what program runs")
     return name
 
 
-Variables = dict[
-    Annotated[str, StringConstraints(pattern=r"^[A-Z][A-Z0-9_]*$"), AfterValidator(_not_reserved)],
-    Annotated[str, StringConstraints(pattern=r"^[\w.,*+ -]*$")],
-]
+def _no_files(variables: dict[str, str]) -> dict[str, str]:
+    for name, value in variables.items():
+        if ".." in value or (value.strip() and _NAMES_FILES.fullmatch(name)):
+            raise ValueError(f"{name} cannot be '{value}': a variable can name no file")
+        if name in ("SYNTH_ARGS", "SYNTH_OPERATIONS_ARGS"):
+            check_synth_options(value)
+    return variables
+
+
+_Name = Annotated[str, StringConstraints(pattern=r"^[A-Z][A-Z0-9_]*$"), AfterValidator(_not_reserved)]
+_Value = Annotated[str, StringConstraints(pattern=r"^[\w.,*+ -]*$")]
+Variables = Annotated[dict[_Name, _Value], AfterValidator(_no_files)]
 """ORFS hands values on to make, a shell and Tcl without quoting them, so they can hold nothing that those act on."""
 
 

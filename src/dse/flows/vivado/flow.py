@@ -17,10 +17,13 @@ from dse.sim.proof import Proof
 from dse.sources.elaboration import Circuit
 
 _VERDICTS = {
-    Status.DOES_NOT_FIT: r"^ERROR: \[(DRC UTLZ-1|Place 30-(640|487))\]",
-    Status.UNROUTABLE: r"^ERROR: \[Route 35-[23]\]",
+    Status.DOES_NOT_FIT: r"^ERROR: \[(DRC UTLZ-1|Place 30-(4|484|487|640))\]",
+    Status.UNROUTABLE: r"^(ERROR|CRITICAL WARNING|WARNING): \[(Route 35-[23]|Constraints 18-1000)\]",
 }
 _ERRORS = r"^ERROR:"
+
+MIN_MATCHED_SHARE = 0.1
+"""Of the nets, for power to count as simulated. The RTL names only ports and registers, so few designs reach half."""
 
 
 @dataclass(frozen=True)
@@ -119,14 +122,15 @@ def _signed_off(power: Power, period_ns: float, has_activity: bool) -> SignOff:
         notes.append("no power: Vivado reports none, or less than it can resolve")
     elif not power.design_watts:
         notes.append("the power includes the measuring wrapper")
-    simulated = has_activity and bool(power.nets_matched)
+    matched = power.nets_matched or 0
+    simulated = has_activity and matched >= MIN_MATCHED_SHARE
     if has_activity and not simulated:
-        notes.append("Vivado matched no net of the simulation")
+        notes.append(f"the simulation matched {100 * matched:.2g}% of Vivado's nets, so the activity is its estimate")
     return SignOff(
         joules_per_cycle=watts * period_ns * 1e-9 if watts else None,
         leakage_watts=power.static_watts,
         activity="simulated" if simulated else "estimated",
-        activity_coverage=power.nets_matched if simulated else None,
+        activity_coverage=power.nets_matched if has_activity else None,
         notes=tuple(notes),
     )
 

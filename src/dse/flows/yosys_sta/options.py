@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from dse.errors import suggestion
-from dse.flows.base import Word, Words
+from dse.flows.base import Word
+from dse.flows.safe_commands import AbcCommand, SynthOptions
 from dse.flows.structure import SynthesisSettings
 from dse.model.target import Settings
 from dse.netlist.public_libraries import catalogue
@@ -44,9 +45,9 @@ class Options(Settings):
 
 
 class Recipe(SynthesisSettings):
-    synth: Words = Field(default="", description="Options for Yosys's `synth`")
+    synth: SynthOptions = Field(default="", description="Options for Yosys's `synth`")
     adder: Literal["brent-kung", "kogge-stone", "han-carlson", "sklansky", "ripple"] = "brent-kung"
     retime: bool = False
-    abc: list[Words] = Field(description="ABC commands that map for speed")
-    sizing: list[Words] = Field(description="ABC commands that buffer and size that mapping")
-    lean: list[Words] = Field(description="ABC commands for a clock with time to spare, which is {relax} percent")
+    abc: list[AbcCommand] = Field(description="ABC commands that map for speed")
+    sizing: list[AbcCommand] = Field(description="ABC commands that buffer and size that mapping")
+    lean: list[AbcCommand] = Field(description="ABC commands for a clock with time to spare, which is {relax} percent")
