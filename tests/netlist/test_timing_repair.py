@@ -13,10 +13,12 @@ import numpy as np
 import pytest
 
 from dse.benchmarks import searches
+from dse.benchmarks.repair import datapath
 from dse.config import load_study
 from dse.netlist.cell_timing import Delays
 from dse.netlist.cells import Cells
 from dse.netlist.logic import parse
+from dse.netlist.repair import rewiring
 from dse.netlist.repair.gate_netlist import GateNetlist
 from dse.netlist.repair.repair_timing import repair
 from dse.netlist.repair.timing_graph import Timer, in_order
@@ -103,6 +105,21 @@ def test_a_random_netlist_keeps_its_function_and_at_least_about_its_speed(librar
         assert behaviour(module, cells) == expected
     assert smooth_period(GateNetlist(module, delays, about)) <= period * 1.005
     assert "BUFX4" not in {cell.type for cell in module.cells.values()}
+
+
+def test_a_large_tree_of_buffers_is_not_searched_for_every_gate(library, monkeypatch):
+    cells, delays, about = library
+    looked_at = []
+    monkeypatch.setattr(rewiring, "SHORTLIST", 4)
+    monkeypatch.setattr(rewiring, "_lateness", lambda net: looked_at.append(net) or sum(net.early))
+    counts = []
+    for gates in (800, 3200):
+        netlist = GateNetlist(datapath(gates, cells), delays, about)
+        repair(netlist, 1, 3e-9)
+        netlist.store()
+        counts.append(len(looked_at))
+        looked_at.clear()
+    assert counts[1] < 6 * counts[0]
 
 
 def test_a_netlist_that_computes_something_else_is_not_stored(library):

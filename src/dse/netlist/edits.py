@@ -1,4 +1,4 @@
-"""The plan of a round of timing repair."""
+"""The plans of timing repair."""
 
 from dse.engine.plan import Blob, Files, Outcome, Plan, Steps
 from dse.netlist import saving
@@ -6,14 +6,18 @@ from dse.netlist.cell_library import Library
 from dse.records import encode
 
 
+def delay_tables(library: Library) -> Steps[Blob]:
+    files: Files = {**library.files, "cells.json": library.cells}
+    delays = yield Plan("delay tables", files, (("dse.netlist.delays", *library.files),), ("delays.json",))
+    return delays.files["delays.json"]
+
+
 def repair_timing(library: Library, gates: Blob, round_number: int, period_ns: float) -> Steps[Outcome]:
     """One round, on the gates that mapping or the round before has saved."""
-    tables: Files = {**library.files, "cells.json": library.cells}
-    delays = yield Plan("delay tables", tables, (("dse.netlist.delays", *library.files),), ("delays.json",))
     files: Files = {
         "before.json": gates,
         "library.json": encode(library.summary),
-        "delays.json": delays.files["delays.json"],
+        "delays.json": (yield from delay_tables(library)),
     }
     command = ("dse.netlist.repair.repair_timing", str(round_number), f"{period_ns:.3g}")
     return (yield Plan("timing repair", files, (command,), saving.OUTPUTS))

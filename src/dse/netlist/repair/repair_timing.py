@@ -5,6 +5,7 @@ rebuffers and swaps pins by the library's delay tables. Its work grows with the 
 are treated alike.
 """
 
+import gc
 import sys
 from math import ceil, fsum
 
@@ -45,6 +46,7 @@ def repair(netlist: GateNetlist, round_number: int, period: float) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # nearly every object lives to the end, so a search for garbage finds little
     round_number, period_ns = int(sys.argv[1]), float(sys.argv[2])
     module = read_top("before.json")
     delays = read_record("delays.json", Delays)

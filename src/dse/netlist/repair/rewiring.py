@@ -6,6 +6,7 @@ overlooks that one slow input spoils a gate's slew for all its paths. So a move 
 neighbourhood again confirms a gain.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import nsmallest
 from math import fsum
@@ -16,6 +17,8 @@ from dse.netlist.repair.timing_graph import Cell, Literal, Net, Pair, Pin, Timer
 
 CHOICES = 3
 """How many of the nets with one literal are considered besides those in use, the earliest first."""
+SHORTLIST = 32
+"""Of a signal on many more nets than this, such as a reset's tree, only the earliest are watched."""
 ATTEMPTS = 3
 MIN_GAIN = 0.02
 """As a share of the cost of the net's paths."""
@@ -107,6 +110,8 @@ class Departure:
 class Rewiring:
     def __init__(self, signals: Signals, timer: Timer, area_cost: float) -> None:
         self.signals, self.timer, self.area_cost = signals, timer, area_cost
+        self._shortlists: dict[Literal, list[Net]] = {}
+        self._lookups: Counter[Literal] = Counter()
 
     def improve(self, net: Net) -> bool:
         """Make one move for this net's sinks, if any gains. A pin that ends no timed path, such as a clock, stays."""
@@ -133,7 +138,18 @@ class Rewiring:
         if len(nets) <= CHOICES:
             return nets
         in_use = [each for each in (net, *(pin.net for pin in net.inputs)) if each.literal == literal]
-        return list(dict.fromkeys([*in_use, *nsmallest(CHOICES, nets, key=lambda n: n.early[0] + n.early[1])]))
+        return list(dict.fromkeys([*in_use, *nsmallest(CHOICES, self._candidates(literal), key=_lateness)]))
+
+    def _candidates(self, literal: Literal) -> list[Net]:
+        """The nets among which the earliest are sought. A large tree is searched so rarely that its size is no cost."""
+        nets = self.signals.nets[literal]
+        if len(nets) <= 8 * SHORTLIST:
+            return nets
+        self._lookups[literal] += 1
+        if not self._shortlists.get(literal) or self._lookups[literal] * SHORTLIST >= len(nets):
+            self._shortlists[literal] = nsmallest(SHORTLIST, nets, key=_lateness)
+            self._lookups[literal] = 0
+        return self._shortlists[literal]
 
     def _try(self, net: Net, move: Move) -> bool:
         """Make the move, and take it back unless timing its neighbourhood shows a gain."""
@@ -153,6 +169,8 @@ class Rewiring:
             return False
         for each in dropped:
             self.signals.nets[each.literal].remove(each)
+            if each in self._shortlists.get(each.literal, ()):
+                self._shortlists[each.literal].remove(each)
         self.signals.nets[net.literal] += added
         for each in sorted([*loaded, *added], key=_rank, reverse=True):
             self.timer.backward(each)
@@ -166,6 +184,10 @@ class Rewiring:
             cost += net.cost(total_late([pin for pin in net.sinks if pin.gate not in within]))
             cost += self.area_cost * net.cell.area
         return cost
+
+
+def _lateness(net: Net) -> float:
+    return net.early[0] + net.early[1]
 
 
 def _rank(net: Net) -> tuple[int, int]:

@@ -1,0 +1,90 @@
+"""How the CPU time and the memory of a round of timing repair grow with the netlist, on osu018."""
+
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+from dse.config.targets import all_built_in
+from dse.engine.event_loop import run_to_end
+from dse.engine.plan import Blob, Steps
+from dse.engine.programs import PYTHON
+from dse.errors import DseError
+from dse.flows.yosys_sta.flow import YosysSta
+from dse.netlist.cell_library import Library
+from dse.netlist.cells import Cells
+from dse.netlist.edits import delay_tables
+from dse.netlist.fanout import Load, add_buffers
+from dse.records import read_record, write_record
+from dse.sources.yosys_json import TOP, Bit, Instance, Module, Netlist, Port
+from dse.study.session import Resources, open_engine
+
+DEPTH = 20
+_GATES = {"NAND2X1": "AB", "NOR2X1": "AB", "XOR2X1": "AB", "AOI21X1": "ABC", "OAI21X1": "ABC", "INVX1": "A"}
+_REACH = 8
+"""How far to the side a gate looks for its inputs in the layer before."""
+_PERIOD_NS = "3"
+_PEAK_BYTES = 1 if sys.platform == "darwin" else 1024
+
+
+def datapath(gates: int, library: Cells) -> Module:
+    """Layers of random gates. Every other one selects by one input, whose tree of buffers grows with the design."""
+    rng = random.Random(1)
+    width = gates // DEPTH
+    select = 2
+    layer: list[Bit] = list(range(3, 3 + width))
+    module = Module({"select": Port([select], direction="input"), "x": Port(layer, direction="input")})
+    selects = []
+    for depth in range(DEPTH):
+        outputs: list[Bit] = [3 + (depth + 1) * width + column for column in range(width)]
+        for column, output in enumerate(outputs):
+            kind = rng.choice(list(_GATES)) if depth % 2 else "MUX2X1"
+            offsets = [0, *rng.sample(range(1, _REACH), 2)]
+            inputs = [[layer[(column + offset) % width]] for offset in offsets]
+            connections = dict(zip(_GATES.get(kind, "AB"), inputs, strict=False)) | {"Y": [output]}
+            if kind == "MUX2X1":
+                connections["S"] = [select]
+                selects.append(Load(connections["S"], 0))
+            module.cells[f"$gate{output}"] = Instance(kind, connections)
+        layer = outputs
+    module.ports["y"] = Port(layer, direction="output")
+    add_buffers(module, selects, library, "BUFX2")
+    return module
+
+
+def _library() -> Steps[tuple[Library, Blob]]:
+    flow = YosysSta(next(target for target in all_built_in() if target.name == "osu018"))
+    if reason := flow.missing():
+        raise DseError(reason)
+    library = yield from flow.library()
+    return library, (yield from delay_tables(library))
+
+
+def _repair(folder: Path) -> tuple[float, float]:
+    """CPU seconds and peak megabytes."""
+    with subprocess.Popen([*PYTHON, "-m", "dse.netlist.repair.repair_timing", "1", _PERIOD_NS], cwd=folder) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise DseError("timing repair failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _PEAK_BYTES / 1e6
+
+
+def growth(gates: int, folder: Path) -> list[dict[str, object]]:
+    """A row for that many gates and for a tenth as many, then their ratio."""
+    with open_engine(600, Resources(1)) as engine:
+        library, delays = run_to_end(engine.drive(_library()))
+        (folder / "cells.json").write_bytes(engine.cache.read(library.cells))
+        (folder / "delays.json").write_bytes(engine.cache.read(delays))
+    write_record(folder / "library.json", library.summary)
+    costs = []
+    for size in (gates // 10, gates):
+        write_record(folder / "before.json", Netlist({TOP: datapath(size, read_record(folder / "cells.json", Cells))}))
+        costs.append(_repair(folder))
+    (small_s, small_mb), (large_s, large_mb) = costs
+    rows = [
+        (gates // 10, small_s, small_mb),
+        (gates, large_s, large_mb),
+        ("ratio", large_s / small_s, large_mb / small_mb),
+    ]
+    return [{"gates": size, "cpu_s": round(seconds, 1), "peak_mb": round(mb, 1)} for size, seconds, mb in rows]
