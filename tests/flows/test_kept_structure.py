@@ -305,3 +305,41 @@ def test_many_outputs_and_many_kept_modules_are_buffered(bench):
     assert max(loads.values()) <= 10
     assert result.period_ns < 1.3
     assert bench.implement(repairs=1).period_ns <= result.period_ns * 1.01
+
+
+SYSTEMVERILOG = """
+module share #(parameter W = 1) (input logic clk, rst_n, input logic [W-1:0] d, output logic [W-1:0] q);
+  always_ff @(posedge clk or negedge rst_n) if (!rst_n) q <= 1; else q <= d;
+endmodule
+module top (input logic clk, rst_n, at, input logic [2:1] d, output logic [0:1] q, output logic alarm, output logic r);
+  logic [1:0] copies [2];
+  for (genvar i = 0; i < 2; i++) begin : lane
+    share #(2) u (.clk, .rst_n, .d, .q(copies[i]));
+  end
+  (* dont_touch = "true" *) logic [1:0] shadow;
+  always_ff @(posedge clk or negedge rst_n) if (!rst_n) shadow <= 1; else shadow <= d;
+  logic ram [2];
+  always_ff @(posedge clk) ram[at] <= d[1];
+  assign {q, alarm, r} = {copies[0], copies[0] != copies[1] || copies[0] != shadow, ram[at]};
+endmodule
+"""
+DRIVER = """
+def drive(bench, rng):
+    held = None
+    for _ in range(20):
+        d = rng.getrandbits(2)
+        outputs = bench.step(d=d, at=rng.getrandbits(1))
+        if held is not None:
+            bench.expect((outputs["q"], outputs["alarm"]), (held, 0), "q")
+        held = d
+"""
+
+
+@ASIC
+def test_a_kept_systemverilog_design_is_verified_and_has_power(project, measure):
+    project.write("top.sv", SYSTEMVERILOG)
+    project.write("model.py", DRIVER)
+    design = "name: top, sources: top.sv, top: top, clock: clk, keep: [share], model: {file: model.py, driver: drive}"
+    (row,) = measure(f"architectures: [{{{design}}}]\ntargets: [osu018]\nconstraints: {{frequency: 20 GHz}}\n")
+    assert (row["verified"], row["ffs"]) == ("netlist", "8"), row["note"]
+    assert float(row["power_mw"]) > 0

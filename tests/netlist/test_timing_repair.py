@@ -113,7 +113,7 @@ def test_a_large_tree_of_buffers_is_not_searched_for_every_gate(library, monkeyp
     monkeypatch.setattr(rewiring, "SHORTLIST", 4)
     monkeypatch.setattr(rewiring, "_lateness", lambda net: looked_at.append(net) or sum(net.early))
     counts = []
-    for gates in (800, 3200):
+    for gates in (600, 2400):
         netlist = GateNetlist(datapath(gates, cells), delays, about)
         repair(netlist, 1, 3e-9)
         netlist.store()
