@@ -6,21 +6,21 @@ import subprocess
 import sys
 from pathlib import Path
 
-from dse.config.targets import all_built_in
 from dse.engine.event_loop import run_to_end
 from dse.engine.plan import Blob, Steps
 from dse.engine.programs import PYTHON
 from dse.errors import DseError
-from dse.flows.yosys_sta.flow import YosysSta
-from dse.netlist.cell_library import Library
+from dse.netlist.cell_library import Library, read_library
 from dse.netlist.cells import Cells
 from dse.netlist.edits import delay_tables
 from dse.netlist.fanout import Load, add_buffers
+from dse.netlist.liberty_files import read_liberty_files
 from dse.records import read_record, write_record
 from dse.sources.yosys_json import TOP, Bit, Instance, Module, Netlist, Port
 from dse.study.session import Resources, open_engine
 
 DEPTH = 20
+_OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 _GATES = {"NAND2X1": "AB", "NOR2X1": "AB", "XOR2X1": "AB", "AOI21X1": "ABC", "OAI21X1": "ABC", "INVX1": "A"}
 _REACH = 8
 """How far to the side a gate looks for its inputs in the layer before."""
@@ -54,10 +54,9 @@ def datapath(gates: int, library: Cells) -> Module:
 
 
 def _library() -> Steps[tuple[Library, Blob]]:
-    flow = YosysSta(next(target for target in all_built_in() if target.name == "osu018"))
-    if reason := flow.missing():
-        raise DseError(reason)
-    library = yield from flow.library()
+    if not _OSU018.is_file():
+        raise DseError(f"{_OSU018} is missing. Get it with `sudo apt install qflow-tech-osu018`.")
+    library = yield from read_library(read_liberty_files([_OSU018]), [])
     return library, (yield from delay_tables(library))
 
 
