@@ -1,4 +1,4 @@
-# 360 ways to multiply two 12-bit numbers:
+# 308 ways to multiply two 12-bit numbers:
 #   dse explore examples/multiplier/multiplier.yaml --pareto area,throughput --budget 10%
 name: multiplier
 architectures:
@@ -15,7 +15,10 @@ architectures:
       CARRY_SAVE: [false, true]
       ONE_HOT: [false, true]
     exclude:
-      - {DIGIT: 1, RESOLVE: true}    # a times one bit is one word already
+      - {DIGIT: 1, RESOLVE: true}                  # a times one bit is one word already
+      - BLOCK == 12 and (RESOLVE or CARRY_SAVE)    # a second slow adder
     bits: 2 * WIDTH
     model: {file: model.py, function: multiply, inputs: [a_i, b_i], outputs: [product_o], start: start_i, done: done_o, operations: 32}
-targets: [osu018]
+targets:
+  - {name: osu018, strategies: [plain]}
+constraints: {search: adaptive, budget: 2}         # one mapping, and one round of timing repair
