@@ -2,12 +2,9 @@
 
 import itertools
 import random
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 
 from dse.config.architectures import DesignMaker
-from dse.config.declared import Axis as DeclaredAxis
 from dse.model.design import Value, Variant
 from dse.search.space.base import Point, Space
 from dse.study.explore.layout import ABSENT, ARCHITECTURE, CONSTRAINT, Labels, Layout, label
@@ -20,29 +17,15 @@ _MOST_DRAWS = 200_000
 Values = dict[str, Value]
 
 
-@dataclass(frozen=True)
-class _Group:
-    """One name, or names that are tied."""
-
-    names: tuple[str, ...]
-    """Those that it takes to tell the entries apart."""
-    entries: dict[tuple[str, ...], Values]
-    """By the labels of these names."""
-
-    @staticmethod
-    def of(axis: DeclaredAxis) -> "_Group":
-        names = tuple(axis[0])
-        if len({label(entry[names[0]]) for entry in axis}) == len(axis):
-            names = names[:1]
-        return _Group(names, {tuple(label(entry[name]) for name in names): entry for entry in axis})
-
-
 class _Architecture:
     def __init__(self, maker: DesignMaker) -> None:
         self.maker = maker
         self.name = maker.declared.keys.name
-        self.groups = [_Group.of(axis) for axis in maker.declared.axes()]
-        self.names = [name for group in self.groups for name in group.names]
+        self.entries: dict[str, dict[str, Values]] = {}
+        """Of each axis, by its name and then by label. Tied names go by the first of them."""
+        for axis in maker.declared.axes():
+            name = next(iter(axis[0]))
+            self.entries[name] = {label(entry[name]): entry for entry in axis}
         self.is_sampled = maker.declared.combinations() > _LISTED_WHOLE
         self.sample, self.size = self._sampled() if self.is_sampled else self._listed()
 
@@ -84,17 +67,14 @@ class _Architecture:
             number = dice.randrange(combinations)
 
     def labels(self, values: Values) -> dict[str, str]:
-        return {ARCHITECTURE: self.name} | {name: label(values[name]) for name in self.names}
+        return {ARCHITECTURE: self.name} | {name: label(values[name]) for name in self.entries}
 
     def values(self, labels: Labels) -> Values | None:
         """None where the architecture has no such design."""
         values: Values = {}
-        for group in self.groups:
-            if len(group.entries) == 1 and group.names[0] not in labels:
-                entry = next(iter(group.entries.values()))
-            elif (key := tuple(labels[name] for name in group.names)) in group.entries:
-                entry = group.entries[key]
-            else:
+        for name, entries in self.entries.items():
+            entry = entries.get(labels[name]) if name in labels else next(iter(entries.values()))
+            if entry is None:
                 return None
             values |= entry
         return None if self.maker.declared.is_excluded(values) else values
@@ -160,16 +140,7 @@ class Grid:
         return variants
 
 
-def _swept_labels(architectures: Iterable[_Architecture]) -> dict[str, set[str]]:
+def _swept_labels(architectures: Collection[_Architecture]) -> dict[str, set[str]]:
     """The labels of each name that some architecture sweeps."""
-    architectures = list(architectures)
-    swept = {name for each in architectures for group in each.groups if len(group.entries) > 1 for name in group.names}
-    labels: dict[str, set[str]] = defaultdict(set)
-    for each in architectures:
-        for name in swept.difference(each.names):
-            labels[name].add(ABSENT)
-        for group in each.groups:
-            for place, name in enumerate(group.names):
-                if name in swept:
-                    labels[name].update(key[place] for key in group.entries)
-    return labels
+    swept = {name for each in architectures for name, entries in each.entries.items() if len(entries) > 1}
+    return {name: {text for each in architectures for text in each.entries.get(name, [ABSENT])} for name in swept}

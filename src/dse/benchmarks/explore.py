@@ -1,0 +1,87 @@
+"""An exploration against the full sweep of its space: how near it comes to the front, and for what tool time."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import moocore
+import numpy as np
+
+from dse.analysis.derive import complete
+from dse.config import load_study
+from dse.config.space import load_space
+from dse.errors import DseError
+from dse.model.row import Row
+from dse.search.space.base import Costs
+from dse.study.explore.config import explore_config
+from dse.study.explore.judge import Judge
+from dse.study.explore.request import Budget, Request, check_one_target
+from dse.study.goals import goals_of
+from dse.study.observer import Observer
+from dse.study.scheduler import Task
+from dse.study.session import Resources, open_session
+
+_RANDOM_DRAWS = 200
+
+
+@dataclass(frozen=True)
+class Swept:
+    rows: list[Row]
+    tool_seconds: float
+    """Each distinct run counts once, with the time that it took when it was not cached."""
+
+
+@dataclass(frozen=True)
+class Explored:
+    seed: int
+    designs: int
+    cut_short: int
+    distance_pct: float
+    random_distance_pct: float
+    """The mean for as many designs at random."""
+
+
+def sweep_in_full(config: Path, jobs: int | None, observer: Observer) -> Swept:
+    with open_session(load_study(config), Resources(jobs), observer) as session:
+        targets = session.look_for_tools()
+        check_one_target([each.target.name for each in targets])
+        goals = list(goals_of(targets[0].flow))
+        measured = session.measure([Task(design, targets[0], goal) for design in session.designs for goal in goals])
+        return Swept(measured.rows, sum(session.engine.used.values()))
+
+
+def explore_within(config: Path, swept: Swept, objectives: tuple[str, ...], share: float, seed: int) -> Explored:
+    """Explore one design at a time, and judge the designs that were finished within a share of the sweep's time."""
+    allowed_s = share * swept.tool_seconds
+    request = Request(objectives, Budget(tool_seconds=allowed_s), seed=seed)
+    progress, _ = explore_config(*load_space(config), request, None, Resources(jobs=1))
+    designs = progress.designs - 1 if progress.tool_seconds > allowed_s else progress.designs
+    found = [row for row in progress.rows if row.explored and row.explored <= designs]
+
+    judge = Judge(request)
+    every = _costs(judge, swept.rows)
+    if not _costs(judge, found):
+        raise DseError("no design was measured within that share of the sweep's time")
+    dice = random.Random(seed)
+    draws = (dice.sample(every, min(len(found), len(every))) for _ in range(_RANDOM_DRAWS))
+    return Explored(
+        seed=seed,
+        designs=designs,
+        cut_short=progress.cut_short,
+        distance_pct=100 * distance(_costs(judge, found), every),
+        random_distance_pct=100 * fmean(distance(drawn, every) for drawn in draws),
+    )
+
+
+def _costs(judge: Judge, rows: Sequence[Row]) -> list[Costs]:
+    findings = (judge.finding((), complete(row)) for row in rows)
+    return [finding.costs for finding in findings if finding.costs]
+
+
+def distance(found: Sequence[Costs], every: Sequence[Costs]) -> float:
+    """The mean, over the true front, of the share by which the nearest found design is worse on its worst objective."""
+    front = moocore.filter_dominated(np.array(every))
+    worst = (np.array(found)[None] - front[:, None]).max(axis=2)
+    return float(np.expm1(np.maximum(worst.min(axis=1), 0)).mean())
