@@ -198,7 +198,9 @@ def test_vhdl_is_simulated_by_ghdl_with_any_plain_port_and_also_under_a_verilog_
 def test_verilator_reads_what_icarus_cannot(project, monkeypatch):
     source = """
         interface bus; logic [3:0] data; endinterface
-        module top (input clk, input rst_n, input [3:0] d, output logic [3:0] q); bus link ();
+        module top (input clk, input rst_n, input [3:0] d, output logic [3:0] q,
+                    input [1:0] given[2][3:1], output [1:0] picked, output [1:0] halves[1:0]); bus link ();
+          assign picked = given[0][1], halves[0] = d[1:0], halves[1] = ~d[3:2];
           assign link.data = d inside {[1:3]} ? 4'd7 : d;
           always_ff @(posedge clk or negedge rst_n) if (!rst_n) q <= '0; else q <= q + link.data;
         endmodule

@@ -10,7 +10,7 @@ from dse.sim.simulator import Bits, Simulator
 from dse.sim.trace import Trace
 
 MAX_CYCLES = 1000
-MIN_CLOCKED_CYCLES = 48
+MIN_CLOCKED_CYCLES = 128
 MIN_COMBINATIONAL_CYCLES = 4
 EFFORT = 1e8
 """Cycles x gates x levels. An event-driven simulator evaluates a gate about as often as there are levels before it."""

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import product
 
 from dse.engine.plan import LOG, Blob, Failure, Files, Outcome, Plan, Steps
 from dse.model.design import Design, SimulatorName, Value
@@ -33,6 +34,14 @@ _REFUSAL = r"^\S+:\d+: *(?:syntax )?(?:error|sorry|assert)|^%Error[^:]*: \S+:\d+
 _ENDED_BY_THE_SOURCES = r"^FATAL: "
 _VERILATOR_OPTIONS = ("--x-assign unique", "--x-initial unique", "--bbox-sys", *VERILATOR_FOR_A_SHORT_RUN)
 _MODULE = re.compile(rb"^module\b.*?\bendmodule\b(?:\s*:\s*\w+)?", re.MULTILINE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class _Array:
+    """An unpacked array port, as Verilog text. Its first element is the most significant in the circuit."""
+
+    dimensions: str
+    elements: list[str]
 
 
 def record_in_icarus(design: Design, circuit: Circuit, stimulus: Stimulus) -> Steps[Recording]:
@@ -130,6 +139,7 @@ def _build(
         cycles=len(stimulus.expected),
         cleared=cleared,
         has_x=simulator == "icarus",
+        arrays=_arrays(design) if simulator == "verilator" else {},
     )
     files: Files = {
         **_sources(design),
@@ -141,6 +151,16 @@ def _build(
     with giving_no_opinion(is_build=True):
         built = yield Plan("cross-check build", files, (commands.build,), (PROGRAM,), verdicts, errors="")
     return commands, built
+
+
+def _arrays(design: Design) -> dict[str, _Array]:
+    from dse.sim.cross_check.array_ports import array_ports
+
+    arrays = {}
+    for name, lengths in array_ports(design, _defines(design)).items():
+        elements = ["".join(f"[{index}]" for index in indices) for indices in product(*map(range, lengths))]
+        arrays[name] = _Array("".join(f"[{length}]" for length in lengths), elements)
+    return arrays
 
 
 def _run(
