@@ -4,6 +4,9 @@ x-core: &core
   clock: clk_i
   reset: rst_i
   bits: block_bits
+  workloads:
+    long: {}  # one block of a message so long that its beginning and end do not matter
+    short: {message_bytes: 16}
   model:
     file: hash_driver.py
     driver: drive

@@ -26,10 +26,11 @@ def verify(project, architecture, status=0):
     return project.dse("verify", "--jobs", 1, *([] if status else ["--json"]), status=status)
 
 
+@pytest.mark.needs("iverilog")
 @pytest.mark.parametrize("name", NAMES)
 def test_matches_its_model(project, name):
-    (row,) = json.loads(verify(project, name).stdout)["rows"]
-    assert row["verified"] == "rtl"
+    row, *other_workloads = json.loads(verify(project, name).stdout)["rows"]
+    assert (row["verified"], row["cross_checked"]) == ("rtl", "icarus")
     if match := re.fullmatch(r"(.+)-(x|ppl)(\d)", name):
         rounds = ROUNDS[match[1]]
         passes = -(-rounds // int(match[3]))
@@ -37,6 +38,13 @@ def test_matches_its_model(project, name):
     if name in CORE_AND_INTERFACE_CYCLES:
         assert (row["core_cycles"], row["interface_cycles"]) == CORE_AND_INTERFACE_CYCLES[name]
         assert row["cycles"] == row["core_cycles"]
+        (short,) = other_workloads
+        assert (row["workload"], short["workload"], short["bits"], short["verified"]) == ("long", "short", 128, "rtl")
+        output_transformation = short["cycles"] - row["cycles"]
+        if name.startswith(("groestl", "skein", "jh")):  # JH pads with a block of its own
+            assert output_transformation >= row["cycles"]
+        else:
+            assert output_transformation == 0
 
 
 @pytest.mark.needs("verilator")
@@ -57,7 +65,9 @@ def test_multipliers_have_any_width(project):
 
 
 def test_the_bus_can_be_counted(project):
-    (row,) = json.loads(verify(project, {"name": "sha-256", "variables": {"count_interface": True}}).stdout)["rows"]
+    architecture = {"name": "sha-256", "variables": {"count_interface": True}}
+    row, short = json.loads(verify(project, architecture).stdout)["rows"]
+    assert (short["cycles"], short["core_cycles"], short["interface_cycles"]) == (116, 66, 1 + 32 + 1 + 16)
     assert (row["cycles"], row["core_cycles"], row["interface_cycles"]) == (98, 66, 32)
 
 
