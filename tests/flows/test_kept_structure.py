@@ -343,3 +343,23 @@ def test_a_kept_systemverilog_design_is_verified_and_has_power(project, measure)
     (row,) = measure(f"architectures: [{{{design}}}]\ntargets: [osu018]\nconstraints: {{frequency: 20 GHz}}\n")
     assert (row["verified"], row["ffs"]) == ("netlist", "8"), row["note"]
     assert float(row["power_mw"]) > 0
+
+
+@pytest.mark.parametrize("target", ["ice40", "xc7s50"])
+def test_copies_stay_copies_in_the_other_families(bench, target):
+    bench.load(COPIES, COPIES_KEYS, target)
+    assert bench.run(bench.flow.quick_mapping(bench.circuit, Trial(100))).ffs == 24
+    assert structure.merged_notes(bench.outcomes["synthesis"]) == MERGED
+
+
+@ASIC
+def test_a_kept_memory_is_not_merged_with_its_twin(bench):
+    hdl = """
+    module top (input clk, at, from, d, output [1:0] q);
+      reg main [0:1];
+      (* keep *) reg spare [0:1];
+      always @(posedge clk) begin main[at] <= d; spare[at] <= d; end
+      assign q = {main[from], spare[from]};
+    endmodule
+    """
+    assert bench.load(hdl, "clock: clk").implement().figures.ffs == 4
