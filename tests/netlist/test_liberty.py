@@ -180,3 +180,26 @@ def test_the_first_file_to_name_a_cell_defines_it_for_every_tool(tmp_path):
     cells, _ = read(tmp_path, f"library (mine) {{{HEADER}{BUFFER.replace('area : 3', 'area : 9')}}}", more)
     assert cells["BUF"].area == 9
     assert ["cell (BUF)" in (tmp_path / f"cells{index}.lib").read_text() for index in (0, 1)] == [False, True]
+
+
+@pytest.mark.needs("sta", "osu018")
+@pytest.mark.in_process
+def test_the_tools_read_a_library_however_it_is_laid_out(project):
+    """Buffers come first, the flip-flops are included from elsewhere, and statements hold comments and line breaks."""
+    plain = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib").read_text()
+    awkward = plain.replace("function : ", "function : \\\n").replace("values (", "values ( /* by slew */")
+    head, *cells = re.split(r"(?m)^(?=cell \()", awkward.rstrip().removesuffix("}"))
+    buffers = [cell for cell in cells if re.match(r"cell \((CLK)?(BUF|INV)", cell)]
+    state = [cell for cell in cells if cell.startswith("cell (DFF")]
+    logic = [cell for cell in cells if cell not in buffers + state]
+    project.write("pdk/buffers.lib", "".join([head, *buffers, "}"]).encode())
+    project.write("pdk/logic.lib", "".join([head, *logic, "include_file (parts/state.lib);\n}"]).encode())
+    project.write("pdk/parts/state.lib", "".join(state).encode())
+    project.write("a.v", "module a (input clk, x, y, output reg q); always @(posedge clk) q <= !(x & y); endmodule")
+    whole, split = project.sweep("""
+        architectures: [{name: a, sources: a.v, top: a, clock: clk}]
+        targets: [osu018, {name: split, flow: yosys-sta, liberty: [pdk/*.lib]}]
+        constraints: {frequency: 100 MHz}
+        """)
+    for column in ("area", "period_ns", "power_mw"):
+        assert split[column] == whole[column] != ""

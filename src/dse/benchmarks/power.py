@@ -137,6 +137,7 @@ class Subject:
         self._rates = np.where(simulator.clock_tree, 0, replay.activity.toggles + glitches.toggles)
 
     def toggles(self, rates: Floats | None = None) -> int:
+        """Those of the cells' outputs in the cycles that count, at these rates or else at our own."""
         measurement = self._measurement
         outputs = [group.nets[pin] for group in measurement.groups for pin in group.cell.pins_named("output")]
         nets = np.concatenate(outputs)
@@ -144,6 +145,7 @@ class Subject:
         return round(float(rates[nets[nets != UNCONNECTED]].sum()) * measurement.replay.counted_cycles)
 
     def picojoules(self, rates: Floats | None = None) -> float:
+        """In the mean cycle, at these rates or else at our own."""
         activity = Activity(self._rates if rates is None else rates, self._measurement.replay.activity.duty)
         return 1e12 * self._measurement.model.joules(activity)
 
