@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from dse.benchmarks import cluster, kills, overhead, report_page, searches, sources
-from dse.cli import benchmark_power, options
+from dse.benchmarks import cluster, kills, overhead, repair, report_page, searches, sources
+from dse.cli import benchmark_explore, benchmark_power, options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json
 from dse.config import load_study
@@ -22,6 +22,8 @@ def command() -> None:
     """Measure dse itself."""
 
 
+command.add_command(benchmark_explore.command)
+command.add_command(benchmark_explore.choice)
 command.add_command(benchmark_power.command)
 
 
@@ -107,6 +109,15 @@ def report(rows: int, as_json: bool) -> None:
     """Time the filter of a large report in Chromium."""
     with tempfile.TemporaryDirectory() as scratch:
         _print({"report": _measures(report_page.filter_time(Path(scratch), rows))}, as_json)
+
+
+@command.command("repair")
+@click.option("--gates", type=click.IntRange(2_000, 1_000_000), default=30_000, show_default=True)
+@options.as_json
+def repair_growth(gates: int, as_json: bool) -> None:
+    """Time a round of timing repair on that many gates, and on a tenth as many."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _print({"repair": repair.growth(gates, Path(scratch))}, as_json)
 
 
 @command.command("search")
