@@ -5,6 +5,7 @@ const Charts = (() => {
   const SAVED_WIDTH = 560;
   const NARROW = 420;
   const LEGEND_LINE = 20;
+  const DIMMED = 0.1;
   const states = new Map();
 
   // Plotly reads tags and entities in any text that it is given.
@@ -19,6 +20,12 @@ const Charts = (() => {
   const ruled = (theme) => (
     { gridcolor: theme.grid, linecolor: theme.ink, zeroline: false, showline: true, ticks: "outside", ticklen: 3, tickangle: 0 }
   );
+
+  function markColours(series, theme) {
+    const colour = shade(series.colour, theme);
+    const faint = colour + Math.round(DIMMED * 255).toString(16);
+    return series.dimmed ? series.dimmed.map((dimmed) => (dimmed ? faint : colour)) : colour;
+  }
 
   // The room that a legend needs under a chart, and its layout.
   function legend(names, width) {
@@ -116,7 +123,7 @@ const Charts = (() => {
       x: along(series, 0), y: along(series, 1), opacity: series.opacity ?? 1,
       mode: [series.line && "lines", series.marker && "markers"].filter(Boolean).join("+"),
       marker: {
-        color: shade(series.colour, theme), symbol: series.marker ?? "circle", size: series.size,
+        color: markColours(series, theme), symbol: series.marker ?? "circle", size: series.size,
         line: { width: series.marker?.endsWith("-open") && series.size > 8 ? 1.8 : 0, color: shade(series.colour, theme) },
       },
       line: {
@@ -267,5 +274,15 @@ const Charts = (() => {
     refresh(figure);
   }
 
-  return { show, shade };
+  // Shows which marks the chart's series now call dimmed. For thousands of marks this is much faster than a redraw.
+  function dim(figure) {
+    const { chart } = states.get(figure);
+    for (const trace of figure.querySelectorAll(".scatterlayer .trace")) {
+      const { dimmed, marker } = chart.series[trace.__data__[0].trace.index];
+      const property = marker?.endsWith("-open") ? "strokeOpacity" : "fillOpacity";
+      for (const mark of dimmed ? trace.querySelectorAll(".point") : []) mark.style[property] = dimmed[mark.__data__.i] ? DIMMED : 1;
+    }
+  }
+
+  return { show, dim, shade };
 })();

@@ -89,7 +89,7 @@ const Grid = (() => {
   }
 
   function drawTable() {
-    const most = Page.isPrinting() ? Infinity : pages * (Page.isNarrow() ? 10 : 100);
+    const most = Page.isPrinting() ? Infinity : pages * (Page.isNarrow() ? 10 : 40);
     const body = document.createElement("tbody");
     for (const row of kept.slice(0, most)) addLine(body, row);
     table.tBodies[0].replaceWith(body);
@@ -103,6 +103,11 @@ const Grid = (() => {
     sorter.value = sorting?.column.name ?? "";
   }
 
+  function showMore() {
+    pages *= 4;
+    drawTable();
+  }
+
   function apply() {
     const reading = filter.read(input.value);
     kept = everyRow.filter((row) => reading.passes(row) && (!target.value || columns.target.values[row] === target.value));
@@ -114,6 +119,7 @@ const Grid = (() => {
     const choice = `${target.value} ${input.value}`.trim();
     filtered.textContent = choice ? `Filtered by “${choice}”: ${count.textContent}.` : "";
     pages = 1;
+    table.parentElement.scrollTop = 0;
     drawTable();
     for (const listener of listeners) listener();
   }
@@ -159,9 +165,9 @@ const Grid = (() => {
   for (const name of targets) add(target, "option", name).value = name;
   for (const control of [input, target]) control.addEventListener("input", changed);
   sorter.addEventListener("input", () => sortBy(columns[sorter.value]));
-  more.addEventListener("click", () => {
-    pages *= 4;
-    drawTable();
+  more.addEventListener("click", showMore);
+  table.parentElement.addEventListener("scroll", ({ target: box }) => {
+    if (!more.hidden && box.scrollTop > 0 && box.scrollTop + box.clientHeight > box.scrollHeight - 100) showMore();
   });
   addEventListener("popstate", recall);
   Page.onChange(drawTable);

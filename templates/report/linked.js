@@ -1,4 +1,4 @@
-// A scatter plot and parallel coordinates of the rows that the filter keeps. A drag along an axis writes the filter.
+// A scatter plot and parallel coordinates that bring out the rows that the filter keeps. A drag along an axis writes the filter.
 "use strict";
 (() => {
   const section = document.getElementById("linked");
@@ -12,6 +12,7 @@
   const RAMP = ["#5e4fa2", "#3288bd", "#2aa889", "#8fb924", "#e69f00", "#e0562b"];
   const SHAPES = ["circle", "square", "diamond", "triangle-up", "triangle-down", "x", "star"];
   const GREY = "#8C939D";
+  const CROWD = 300;
   const [PITCH, TOP, SIDE] = [56, 42, 22];
   const collator = new Intl.Collator("en", { numeric: true });
   let view;
@@ -19,6 +20,9 @@
   let otherPower;
   let inView = false;
   let stale = true;
+  let isBuilt = false;
+  let marks = [];
+  let lines = [];
 
   function valueOf(column, row) {
     return column.apart_by.includes("activity") && otherPower.has(row) ? null : Grid.valueOf(column, row);
@@ -53,7 +57,7 @@
     offer(yChoice, [...metrics, ...numbers], view.axes[1] ?? view.axes[0]);
     offer(colourChoice, names, factors[0]?.name ?? "");
     offer(joinChoice, names, view.rows.length <= 60 ? factors[1]?.name ?? "" : "");
-    update();
+    rebuild();
   }
 
   // The rows in classes of one colour: one for each value, or for each range of values where there are many.
@@ -99,31 +103,29 @@
     const [x, y] = [columns[xChoice.value], columns[yChoice.value]];
     const heading = (column) => view.headings[column.name] ?? column.label;
     const point = (row) => [Number(valueOf(x, row)), Number(valueOf(y, row))];
-    const known = view.rows.filter((row) => valueOf(x, row) !== null && valueOf(y, row) !== null);
-    const rows = known.filter((row) => kept.has(row));
+    const rows = view.rows.filter((row) => valueOf(x, row) !== null && valueOf(y, row) !== null);
     const describe = (row) => {
       const name = [columns.design.values[row], factors.includes(columns.constraint) && columns.constraint.values[row]];
       const figures = [x, y].map((column, index) => `${heading(column)}: ${Page.number(point(row)[index])}`);
       return [name.filter(Boolean).join(" @ "), ...figures].join("\n");
     };
-    const size = known.length > 100 ? 6 : 9;
+    const size = rows.length > 100 ? 6 : 9;
+    const picks = { name: "Pick", colour: PALETTE.at(-1), marker: "star-open", size: 20, rows: rows.filter((row) => Grid.picks.has(row)) };
+    marks = [...classes(rows), picks].filter((each) => each.rows.length).map((each) => (
+      { size, ...each, points: each.rows.map(point), hover: each.rows.map(describe), dimmed: each.rows.map((row) => !kept.has(row)) }
+    ));
+    // Each class has its own entry in the legend, which would otherwise fade with the first of its marks.
+    const keys = marks.map((each) => ({ name: each.name, colour: each.colour, marker: each.marker, size: 9, points: [], hover: [] }));
+    for (const each of marks) each.name = "";
     const joined = runs(rows);
-    const lines = joined.flatMap((run) => [...run.map(point), [null, null]]);
-    const series = [
-      { name: "", colour: GREY, marker: null, line: "straight", opacity: 0.6, points: lines, hover: [] },
-      ...classes(rows).map((each) => ({ ...each, size, points: each.rows.map(point), hover: each.rows.map(describe) })),
-    ];
-    const picks = rows.filter((row) => Grid.picks.has(row));
-    if (picks.length) {
-      series.push({ name: "Pick", colour: PALETTE.at(-1), marker: "star-open", size: 20, points: picks.map(point), hover: picks.map(describe) });
-    }
+    const joins = joined.flatMap((run) => [...run.map(point), [null, null]]);
     const join = columns[joinChoice.value]?.label;
-    const joining = joined.length ? `A line joins rows that differ only in ${join}.` : `No two of them differ only in ${join}.`;
-    scatter.querySelector(".about").textContent = `${Page.number(rows.length)} of ${Page.number(view.rows.length)} rows. ${join ? joining : ""}`;
-    // The axes are those of every row, so that the marks stay in place as the filter changes.
-    const along = (index) => (known.length ? known.map((row) => point(row)[index]) : [1]);
+    const joining = joined.length ? `A line joins rows that differ only in ${join}.` : `No two rows differ only in ${join}.`;
+    scatter.querySelector(".joining").textContent = join ? joining : "";
+    const along = (index) => (rows.length ? rows.map((row) => point(row)[index]) : [1]);
     Charts.show(scatter, {
-      kind: "plot", series, labels: [],
+      kind: "plot", labels: [],
+      series: [{ name: "", colour: GREY, marker: null, line: "straight", opacity: 0.5, points: joins, hover: [] }, ...marks, ...keys],
       x: Layout.axis(`${heading(x)} on ${view.name}`, along(0)), y: Layout.axis(heading(y), along(1)),
     });
   }
@@ -187,7 +189,7 @@
     });
   }
 
-  function drawParallel(kept) {
+  function drawParallel() {
     const width = svg.parentElement.clientWidth;
     const pixels = width - 2 * SIDE;
     const metrics = [...new Set([xChoice.value, yChoice.value, ...view.axes])].filter((name) => name in view.headings);
@@ -199,24 +201,17 @@
     svg.setAttribute("width", width);
     svg.setAttribute("height", heightOf(axes.length - 1) + 16);
 
-    // One path for each colour, in which rows that run together are drawn once.
-    const addLines = (rows, attributes) => {
-      const segments = new Set();
-      for (const row of rows) {
-        const parts = axes.map((axis) => axis.share(row));
-        parts.forEach((part, index) => {
-          const before = parts[index - 1] ?? null;
-          if (part !== null && before !== null) segments.add(`M${across(before)} ${heightOf(index - 1)}L${across(part)} ${heightOf(index)}`);
-        });
-      }
-      draw("path", { ...attributes, d: [...segments].join(""), "data-rows": rows.length });
-    };
-    const rows = view.rows.filter((row) => kept.has(row));
-    const crowd = rows.length > 300;
-    addLines(view.rows.filter((row) => !kept.has(row)), { class: "dropped" });
-    for (const each of classes(rows)) {
-      addLines(each.rows, { class: "kept", stroke: Charts.shade(each.colour, Page.theme()), opacity: crowd ? 0.5 : 0.75, "stroke-width": crowd ? 0.7 : 1.2 });
-    }
+    const segmentsOf = (row) => axes.slice(1).flatMap((axis, index) => {
+      const [from, to] = [axes[index].share(row), axis.share(row)];
+      return from === null || to === null ? [] : [`M${across(from)} ${heightOf(index)}L${across(to)} ${heightOf(index + 1)}`];
+    });
+    const segments = new Map(view.rows.map((row) => [row, segmentsOf(row)]));
+    const crowd = view.rows.length > CROWD;
+    if (!crowd) draw("path", { class: "dropped", d: [...new Set([...segments.values()].flat())].join("") });
+    lines = classes(view.rows).map(({ colour, rows }) => {
+      const look = { stroke: Charts.shade(colour, Page.theme()), "stroke-opacity": crowd ? 0.5 : 0.8, "stroke-width": crowd ? 0.7 : 1.2 };
+      return { rows, segments, path: draw("path", { class: "kept", ...look }) };
+    });
     axes.forEach((axis, index) => {
       const y = heightOf(index);
       draw("line", { x1: SIDE, x2: width - SIDE, y1: y, y2: y });
@@ -228,24 +223,45 @@
       }
       addBrush(axis, y, width);
     });
-    parallel.dataset.drawn = "";
+  }
+
+  // One path for each colour, in which rows that run together are drawn once.
+  function showKept(kept) {
+    for (const { rows, segments, path } of lines) {
+      const shown = rows.filter((row) => kept.has(row));
+      path.setAttribute("d", [...new Set(shown.flatMap((row) => segments.get(row)))].join(""));
+      path.dataset.rows = shown.length;
+    }
+    for (const each of marks) each.dimmed = each.rows.map((row) => !kept.has(row));
+    Charts.dim(scatter);
+    const count = view.rows.filter((row) => kept.has(row)).length;
+    scatter.querySelector(".count").textContent = `The filter keeps ${Page.number(count)} of ${Page.number(view.rows.length)} rows.`;
   }
 
   function redraw() {
     if (!stale || !(inView || Page.isPrinting())) return;
-    stale = false;
     const kept = new Set(Grid.kept());
-    drawParallel(kept);
-    drawScatter(kept);
+    if (!isBuilt) {
+      drawParallel();
+      drawScatter(kept);
+    }
+    showKept(kept);
+    [stale, isBuilt] = [false, true];
+    parallel.dataset.drawn = "";
   }
 
-  // The table answers first, and these views in the next frame.
+  // The table answers first, and these views after it has been painted.
   function update() {
     stale = true;
     delete parallel.dataset.drawn;
-    delete scatter.dataset.drawn;
     if (Page.isPrinting()) redraw();
-    else requestAnimationFrame(() => setTimeout(redraw));
+    else requestAnimationFrame(() => setTimeout(redraw, 1));
+  }
+
+  function rebuild() {
+    isBuilt = false;
+    delete scatter.dataset.drawn;
+    update();
   }
 
   // Where the filter keeps no row of this view but some of another, the views follow it there.
@@ -261,9 +277,9 @@
   Grid.views.forEach((each, index) => { add(viewChoice, "option", each.name).value = index; });
   viewChoice.parentElement.hidden = Grid.views.length < 2;
   viewChoice.addEventListener("input", chooseView);
-  for (const choice of [xChoice, yChoice, colourChoice, joinChoice]) choice.addEventListener("input", update);
+  for (const choice of [xChoice, yChoice, colourChoice, joinChoice]) choice.addEventListener("input", rebuild);
   Grid.onFilter(followFilter);
-  Page.onChange(update);
+  Page.onChange(rebuild);
   new IntersectionObserver((entries) => {
     inView = entries.at(-1).isIntersecting;
     redraw();

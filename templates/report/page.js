@@ -41,11 +41,11 @@ const Page = (() => {
   printing = paper.matches;
   changed();
 
-  const formats = new Map();
-  function format(options) {
-    const key = JSON.stringify(options);
-    if (!formats.has(key)) formats.set(key, new Intl.NumberFormat("en", options));
-    return formats.get(key);
+  const fourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+  const formats = [];
+  function withDecimals(count) {
+    formats[count] ??= new Intl.NumberFormat("en", { minimumFractionDigits: count, maximumFractionDigits: count });
+    return formats[count];
   }
 
   return {
@@ -68,10 +68,10 @@ const Page = (() => {
     },
     // With that many decimals, or else to four significant digits and every digit before the point.
     number(value, decimals = null) {
-      if (decimals !== null) return format({ minimumFractionDigits: decimals, maximumFractionDigits: decimals }).format(value);
+      if (decimals !== null) return withDecimals(decimals).format(value);
       const size = Math.abs(value);
       if (size >= 1e15 || (size > 0 && size < 1e-6)) return value.toExponential(3);
-      return format(size >= 999.95 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 }).format(value);
+      return (size >= 999.95 ? withDecimals(0) : fourDigits).format(value);
     },
   };
 })();

@@ -227,7 +227,12 @@ def test_a_drag_on_the_parallel_coordinates_filters_everything(page):
     expect(page.locator("#filter")).to_have_value("OPERAND_WIDTH=512")
     assert kept(page) == 4
     expect(drawn(page, "#scatter")).to_contain_text("4 of 10 rows")
-    expect(page.locator("#parallel .dropped")).to_have_attribute("data-rows", "6")
+    assert (
+        page.locator("#parallel .kept").evaluate_all("paths => paths.reduce((n, path) => n + +path.dataset.rows, 0)")
+        == 4
+    )
+    strong = "marks => marks.filter(mark => mark.style.fillOpacity > 0.5 && mark.style.fill !== 'none').length"
+    assert page.locator("#scatter .scatterlayer .point").evaluate_all(strong) == 4
     strip.click()
     assert kept(page) == 17
 

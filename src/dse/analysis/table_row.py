@@ -38,19 +38,19 @@ Rows = dict[str, TableRow]
 
 def figure(row: Row, metric: str) -> float:
     """The row's value of a metric that it is known to have."""
-    value = row.number(metric)
+    value: float | None = getattr(row, metric)
     assert value is not None, f"{row.design} has no {metric}"
     return value
 
 
 def figures(rows: Mapping[str, Row], metric: str) -> dict[str, float]:
     """The values of a metric by label, for the rows that have it."""
-    return {label: value for label, row in rows.items() if (value := row.number(metric)) is not None}
+    return {label: value for label, row in rows.items() if (value := getattr(row, metric)) is not None}
 
 
 def having(rows: Mapping[str, AnyRow], *metrics: str) -> dict[str, AnyRow]:
     """The rows that have all of these metrics."""
     kept = dict(rows)
     for metric in metrics:
-        kept = {label: row for label, row in kept.items() if row.number(metric) is not None}
+        kept = {label: row for label, row in kept.items() if getattr(row, metric) is not None}
     return kept

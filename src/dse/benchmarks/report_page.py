@@ -32,7 +32,8 @@ _TIME_A_FILTER = """async (text) => {
   input.dispatchEvent(new Event("input"));
   await painted();
   const table = performance.now() - start;
-  while (document.querySelectorAll("#linked figure[data-drawn]").length < 2) await painted();
+  while (!document.querySelector("#parallel[data-drawn]")) await new Promise((resolve) => setTimeout(resolve));
+  await painted();
   return [table, performance.now() - start];
 }"""
 
@@ -62,7 +63,19 @@ def filter_time(folder: Path, rows: int) -> dict[str, object]:
         page.on("request", lambda request: requests.append(request.url))
         page.goto(f"{report.absolute().as_uri()}#results", timeout=0)
         page.wait_for_selector("#scatter[data-drawn]", timeout=0)
-        table_ms, views_ms = zip(*(page.evaluate(_TIME_A_FILTER, text) for text in _FILTERS * _ROUNDS), strict=True)
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy_ms() -> float:
+            """The CPU time of the page's main thread, which other work on the machine changes least."""
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            return next(1000 * float(metric["value"]) for metric in metrics if metric["name"] == "TaskDuration")
+
+        timings = []
+        for text in _FILTERS * _ROUNDS:
+            before = busy_ms()
+            timings.append((*page.evaluate(_TIME_A_FILTER, text), busy_ms() - before))
+    table_ms, views_ms, cpu_ms = zip(*timings, strict=True)
     return {
         "rows": rows,
         "writing_cpu_seconds": round(writing_seconds, 2),
@@ -72,6 +85,8 @@ def filter_time(folder: Path, rows: int) -> dict[str, object]:
         "table_worst_ms": round(max(table_ms)),
         "with_linked_views_median_ms": round(statistics.median(views_ms)),
         "with_linked_views_worst_ms": round(max(views_ms)),
+        "cpu_median_ms": round(statistics.median(cpu_ms)),
+        "cpu_worst_ms": round(max(cpu_ms)),
     }
 
 

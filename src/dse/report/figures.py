@@ -2,7 +2,9 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -21,6 +23,8 @@ from dse.report.charts import Bars, Chart, Label, Plot, Series, Space
 _DPI = 96
 _POINTS = 72 / _DPI
 """Per pixel."""
+
+_LABEL_LINE = 34
 
 _WIDTH = 560
 _LEGEND_LINE = 18
@@ -114,7 +118,9 @@ def _bars(figure: Figure, chart: Bars) -> None:
 
 
 def _plot(figure: Figure, chart: Plot) -> None:
-    axes, size, columns = _framed(figure, 76, 330, [series.name for series in chart.series if series.name])
+    left = 34 + max((labels.text_width(text) for _, text in chart.y.ticks), default=0)
+    chart = replace(chart, labels=[replace(label, text=_wrapped(label.text)) for label in chart.labels])
+    axes, size, columns = _framed(figure, left, 330, [series.name for series in chart.series if series.name])
     axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
     handles = [_series(axes, series) for series in chart.series]
     for drawn, scale in ((axes.xaxis, chart.x), (axes.yaxis, chart.y)):
@@ -128,6 +134,10 @@ def _plot(figure: Figure, chart: Plot) -> None:
             _label(axes, label, placement, "data", backed=True)
     named = {series.name: handle for series, handle in zip(chart.series, handles, strict=True) if series.name}
     _legend(figure, named, columns)
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, _LABEL_LINE, break_long_words=False, break_on_hyphens=False)
 
 
 def _placements(chart: Plot, size: labels.Point) -> list[labels.Placement | None]:
@@ -164,7 +174,9 @@ def _label(axes: Axes, label: Label, placement: labels.Placement, coordinates: s
             text, (label.at[0], label.at[1]), points, coordinates, "offset points", annotation_clip=False, **style
         )
 
-    annotate(label.text, placement.anchor, ha=placement.align, va="center", bbox=_BACKING if backed else None)
+    annotate(
+        label.text, placement.anchor, ha=placement.align, va="center", ma="left", bbox=_BACKING if backed else None
+    )
     if placement.leader:
         line = {"arrowstyle": "-", "color": "#444B55", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 3}
         annotate("", placement.leader, arrowprops=line)

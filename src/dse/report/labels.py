@@ -92,7 +92,7 @@ def _place_in_order(
     for text, (x, y) in labels:
         others = [spot for spot in spots if math.dist(spot, (x, y)) > 2.2]
         options = []
-        for box, placement in _candidates((x, y), text_width(text)):
+        for box, placement in _candidates((x, y), text.splitlines() or [""]):
             dx, dy = placement.leader or (0, 0)
             line = [(x + dx * step / 12, y + dy * step / 12) for step in range(1, 13) if placement.leader]
             if is_free(box, line, others):
@@ -109,13 +109,14 @@ def _place_in_order(
     return placements
 
 
-def _candidates(point: Point, width: float) -> Iterator[tuple[Box, Placement]]:
+def _candidates(point: Point, lines: Sequence[str]) -> Iterator[tuple[Box, Placement]]:
     """Boxes around the point, nearest first."""
+    width, height = max(map(text_width, lines)), LINE_PX * len(lines)
     for distance, angle in product(_DISTANCES, _ANGLES):
         dx, dy = (round(distance * part(math.radians(angle)), 3) for part in (math.cos, math.sin))
         left = point[0] + dx - width * (0 if dx > 0 else 1 if dx < 0 else 0.5)
-        middle = dy + (0 if abs(dy) < abs(dx) else math.copysign(LINE_PX / 2, dy))
-        box = (left, point[1] + middle - LINE_PX / 2, left + width, point[1] + middle + LINE_PX / 2)
+        middle = dy + (0 if abs(dy) < abs(dx) else math.copysign(height / 2, dy))
+        box = (left, point[1] + middle - height / 2, left + width, point[1] + middle + height / 2)
         anchor = (dx + math.copysign(2, dx) if dx else 0, middle)
         leader = (dx, dy) if distance > _DISTANCES[0] else None
         yield box, Placement(anchor, "left" if dx > 0 else "right" if dx < 0 else "center", leader)

@@ -23,6 +23,7 @@ _LATEX = str.maketrans(
         "²": r"$^2$",
     }
 )
+_NUMBER = re.compile(r"[+-]?[0-9][0-9,.]*")
 _WRAP_FROM = 45
 """A LaTeX column with longer text than this becomes a paragraph."""
 
@@ -46,7 +47,7 @@ def markdown(listing: Listing) -> str:
     lines = [
         [markdown_text(field.heading) for field in listing.fields],
         ["---:" if field.numeric else ":---" for field in listing.fields],
-        *([markdown_text(cell) for cell in row] for row in listing.rows),
+        *([cell if _NUMBER.fullmatch(cell) else markdown_text(cell) for cell in row] for row in listing.rows),
     ]
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
     words = f"{listing.caption} {listing.setting}".strip()
@@ -68,6 +69,10 @@ def latex(listing: Listing, label: str | None = None) -> str:
     )
 
 
+def _latex_cell(text: str) -> str:
+    return text.replace("-", "$-$") if _NUMBER.fullmatch(text) else latex_text(text)
+
+
 def _tabular(listing: Listing) -> str:
     columns = "".join(
         "r" if field.numeric else r"p{0.4\linewidth}" if max(map(len, field.cells)) > _WRAP_FROM else "l"
@@ -80,13 +85,7 @@ def _tabular(listing: Listing) -> str:
     head = [list(map(latex_text, row)) for row in zip(*([""] * (depth - len(n)) + n for n in names), strict=True)]
     if any(unit for _, _, unit in parts):
         head.append([latex_text(f"({unit}") if unit else "" for _, _, unit in parts])
-    body = [
-        [
-            re.sub("^-", "$-$", latex_text(cell)) if field.numeric else latex_text(cell)
-            for field, cell in zip(listing.fields, row, strict=True)
-        ]
-        for row in listing.rows
-    ]
+    body = [list(map(_latex_cell, row)) for row in listing.rows]
 
     def lines(rows: list[list[str]]) -> str:
         return "".join(f"{' & '.join(row)} \\\\\n" for row in rows)
