@@ -41,10 +41,10 @@ const Page = (() => {
   printing = paper.matches;
   changed();
 
-  const fourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+  const fourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4, roundingMode: "halfEven" });
   const formats = [];
   function withDecimals(count) {
-    formats[count] ??= new Intl.NumberFormat("en", { minimumFractionDigits: count, maximumFractionDigits: count });
+    formats[count] ??= new Intl.NumberFormat("en", { minimumFractionDigits: count, maximumFractionDigits: count, roundingMode: "halfEven" });
     return formats[count];
   }
 
@@ -68,10 +68,12 @@ const Page = (() => {
     },
     // With that many decimals, or else to four significant digits and every digit before the point.
     number(value, decimals = null) {
-      if (decimals !== null) return withDecimals(decimals).format(value);
+      // Rounded as Python rounds, from the exact value, so that a figure reads the same in every table.
+      const exact = value.toFixed(40);
+      if (decimals !== null) return withDecimals(decimals).format(exact);
       const size = Math.abs(value);
       if (size >= 1e15 || (size > 0 && size < 1e-6)) return value.toExponential(3);
-      return (size >= 999.95 ? withDecimals(0) : fourDigits).format(value);
+      return (size >= 999.95 ? withDecimals(0) : fourDigits).format(exact);
     },
   };
 })();

@@ -12,6 +12,7 @@ import pytest
 from fixtures.tables import measured_row, write_folder
 from playwright.sync_api import expect, sync_playwright
 
+from dse.analysis.metrics import number
 from dse.report import write_report
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None)
@@ -197,6 +198,16 @@ def test_sorting_and_provenance(page):
         expect(page.locator(".detail")).to_contain_text(words)
     page.select_option("#target", "")
     page.evaluate("Object.assign(document.getElementById('sort'), {value: ''}).dispatchEvent(new Event('input'))")
+
+
+def test_the_page_rounds_as_the_exported_tables_do(shared_page):
+    values = [13_044.5, 13_045.5, 2.675, 0.125, 1e-5]
+    assert shared_page.evaluate("values => values.map(value => Page.number(value, 2))", values) == [
+        f"{value:,.2f}" for value in values
+    ]
+    assert shared_page.evaluate("[13044.5, 0.00012345, 0].map(value => Page.number(value))") == list(
+        map(number, [13_044.5, 0.00012345, 0])
+    )
 
 
 def test_parameters_have_columns_and_charts(page):
