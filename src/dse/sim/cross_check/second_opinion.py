@@ -25,7 +25,8 @@ _VERILOG_CAUSES = (
 )
 _VHDL_CAUSES = (
     "an incomplete sensitivity list, a clock that passes through a signal assignment, or a construct that GHDL's "
-    "synthesis miscompiles, as GHDL 2.0 does some slices: try GHDL 5"
+    "synthesis miscompiles: a `resize` that narrows a signed value and so should keep its sign, or before GHDL 5 some "
+    "slices"
 )
 
 
