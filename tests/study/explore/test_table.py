@@ -46,6 +46,10 @@ def test_a_larger_budget_continues_a_smaller_one_whatever_the_order_of_the_table
     assert explored(folder, random.Random(seed).sample(LINES, len(LINES)), budget, seed, jobs) == longer[:budget]
 
 
+def test_a_table_of_one_design_is_explored(tmp_path):
+    assert len(explored(tmp_path, LINES[:1])) == 1
+
+
 def test_figures_that_were_not_paid_for_make_no_difference(tmp_path):
     chosen = explored(tmp_path)
     names = [row.design for row in load_table(tmp_path / "space.csv").rows]

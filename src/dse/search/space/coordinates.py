@@ -13,12 +13,14 @@ class Coordinates:
 
     def __init__(self, axes: Sequence[Axis]) -> None:
         self._tables = [_choice_columns(axis) if axis.is_choice else _number_column(axis) for axis in axes]
-        self.axis_of_column = np.repeat(np.arange(len(axes)), [table.shape[1] for table in self._tables])
+        widths = np.array([table.shape[1] for table in self._tables], dtype=int)
+        self.axis_of_column = np.repeat(np.arange(len(axes)), widths)
 
     def of(self, points: Sequence[Point]) -> Floats:
         """A row for each point."""
         indices = np.array(points)
-        return np.hstack([table[indices[:, place]] for place, table in enumerate(self._tables)])
+        columns = [table[indices[:, place]] for place, table in enumerate(self._tables)]
+        return np.hstack(columns) if columns else np.empty((len(points), 0))
 
 
 def _choice_columns(axis: Axis) -> Floats:

@@ -23,8 +23,6 @@ _CANDIDATES = 1600
 """Points that are weighed at once."""
 _CLIMBS = 2
 _CLIMBERS = 4
-_BOLDNESS = 1.5
-"""A process that has seen few points is too sure of itself, so its deviations are widened by this factor."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +36,19 @@ class _Turn:
     """A gain of less than this share in every objective counts for nothing."""
     reach: float
     """How far the reference point lies beyond the worst costs, in their range. Far favours the front's ends."""
+    boldness: float
+    """The factor by which the forecasts' deviations are widened."""
 
 
-_ANYWHERE = _Turn(beside_front=False, tail=normal_tail, least_gain=0.01, reach=1)
-_BESIDE_FRONT = _Turn(beside_front=True, tail=heavy_tail, least_gain=0, reach=0.1)
+_FILL_IN = _Turn(beside_front=False, tail=normal_tail, least_gain=0, reach=0.1, boldness=1)
+_VENTURE = _Turn(beside_front=False, tail=normal_tail, least_gain=0.01, reach=1.5, boldness=1.6)
+_BESIDE_FRONT = _Turn(beside_front=True, tail=heavy_tail, least_gain=0, reach=0.1, boldness=1)
 """Hardware has cliffs that no smooth model foresees, such as a loop that vanishes once it is fully unrolled."""
-_TURNS = (_ANYWHERE, _ANYWHERE, _BESIDE_FRONT)
+
+_EARLY_TURNS = (_FILL_IN, _FILL_IN, _FILL_IN, _BESIDE_FRONT)
+_LATER_TURNS = (_VENTURE, _VENTURE, _BESIDE_FRONT)
+_EARLY_POINTS = 36
+"""By then the front that the models foresee is mostly found, and what is left lies where they are wrong."""
 
 
 class Explorer:
@@ -77,7 +82,8 @@ class Explorer:
 
         # Threads slow these small matrices down, take cores from the tools, and would change the rounding.
         with self._threads.limit(limits=1):
-            turn = _TURNS[len(taken) % len(_TURNS)]
+            turns = _EARLY_TURNS if len(taken) < _EARLY_POINTS else _LATER_TURNS
+            turn = turns[len(taken) % len(turns)]
             front = _front(with_costs, aim.objectives)
             worth = self._worth(aim, turn, findings, front, pending)
             shuffler = random.Random(f"{self._seed} {len(taken)}")
@@ -125,7 +131,7 @@ class Explorer:
         to_beat = np.vstack([model.squeeze(front_costs - turn.least_gain), believed])[:, :count]
 
         def worth(points: list[Point]) -> Floats:
-            forecasts = [replace(each, deviation=_BOLDNESS * each.deviation) for each in model.forecast(points)]
+            forecasts = [replace(each, deviation=turn.boldness * each.deviation) for each in model.forecast(points)]
             gain = expected_gain(forecasts[:count], to_beat, reference, turn.tail)
             for forecast, floor, ceiling in zip(forecasts, floors, ceilings, strict=True):
                 gain *= _chance_below(forecast, ceiling) - _chance_below(forecast, floor)

@@ -22,12 +22,13 @@ class Squeeze:
 
     best: Floats
     knee: Floats
-    """How far the median is from the best."""
+    """How far from the best the compression sets in: twice as far as the median is."""
 
     @staticmethod
     def fitted_to(costs: Floats) -> "Squeeze":
         best = costs.min(axis=0)
-        return Squeeze(best, np.maximum(np.median(costs, axis=0) - best, np.ptp(costs, axis=0) / 10) + 1e-3)
+        to_median = np.maximum(np.median(costs, axis=0) - best, np.ptp(costs, axis=0) / 10)
+        return Squeeze(best, 2 * (to_median + 1e-3))
 
     def __call__(self, costs: Floats) -> Floats:
         excess = (costs - self.best) / self.knee

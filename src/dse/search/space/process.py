@@ -15,6 +15,8 @@ from dse.search.space.base import Floats
 
 _ROOT_5 = math.sqrt(5)
 _TUNING_STEPS = 15
+_TUNING_POINTS = 120
+"""More would take far longer, and hardly change the kernel."""
 _JITTER = 1e-6
 
 
@@ -135,7 +137,8 @@ class Process:
             return found.x, found.fun
 
         regressor = GaussianProcessRegressor(_Kernel(axis_of_column, centres), alpha=_JITTER, optimizer=most_probable)
-        regressor.fit(points, (values - self._centre) / self._scale)
+        spread_out = np.linspace(0, len(points) - 1, min(len(points), _TUNING_POINTS)).round().astype(int)
+        regressor.fit(points[spread_out], (values[spread_out] - self._centre) / self._scale)
         self._kernel = _Kernel(axis_of_column, regressor.kernel_.theta)
 
     def given(self, points: Floats, values: Floats, doubts: Floats) -> Callable[[Floats], Forecast]:

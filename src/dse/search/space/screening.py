@@ -52,6 +52,7 @@ class Outlook:
 
     aim: Aim
     front: Sequence[Costs]
+    """Of the objectives alone."""
     searches: Sequence[FullSearch]
     exact: tuple[bool, ...]
     """For each cost, whether a trial gives the real figure."""
@@ -69,8 +70,8 @@ class Outlook:
         # What is in hand counts too, so that the row of a search that is cut short is itself off the front.
         at_best = rough + np.where(self.exact, np.minimum(best_change, 0), best_change)
 
-        count = self.aim.objectives
-        is_beaten = any((costs[:count] <= at_best[:count]).all() and costs != tuple(at_best) for costs in self.front)
+        objectives = at_best[: self.aim.objectives]
+        is_beaten = any((objectives >= costs).all() and (objectives > costs).any() for costs in self.front)
         if is_beaten or (at_best > self.aim.ceilings).any():
             return tuple((rough + changes.mean(axis=0)).tolist())
         return None
