@@ -23,6 +23,8 @@ _CANDIDATES = 1600
 """Points that are weighed at once."""
 _CLIMBS = 2
 _CLIMBERS = 4
+_CAUTION = 6
+"""The power of the chance to succeed. Where designs fail no costs are learnt, so the gain there stays tempting."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ class Explorer:
             for forecast, floor, ceiling in zip(forecasts, floors, ceilings, strict=True):
                 gain *= _chance_below(forecast, ceiling) - _chance_below(forecast, floor)
             if failures:
-                gain *= _chance_below(failures.forecast(points), 0.5) ** 2
+                gain *= _chance_below(failures.forecast(points), 0.5) ** _CAUTION
             return gain
 
         return worth
