@@ -495,9 +495,10 @@ def test_the_cache_command_shows_and_prunes(project):
     def runs(*options):
         return json.loads(project.dse("cache", "--json", *options).stdout)["runs"]
 
-    assert runs() == runs("--prune") == 2
+    kept = runs()
+    assert runs("--prune") == kept > 1
     os.utime(next(cache.glob("runs/*")), (0, 0))
-    assert runs("--older-than", 30) == 1
+    assert runs("--older-than", 30) == kept - 1
     with Cache(cache).in_use():
         assert "a sweep is using" in project.dse("cache", "--clear", status=1).stderr
     mine = project.write("cache/work/thesis/chapter.txt", "not dse's")

@@ -75,7 +75,11 @@ class Netlist:
         return nets["Y"]
 
     def module(self):
-        ports = {"clk": Port("input", [CLOCK]), "a": Port("input", self.inputs), "y": Port("output", [self.last_net])}
+        ports = {
+            "clk": Port([CLOCK], direction="input"),
+            "a": Port(self.inputs, direction="input"),
+            "y": Port([self.last_net], direction="output"),
+        }
         return Module(ports, self.instances)
 
     def simulate(self, inputs, left_out=None):

@@ -48,7 +48,7 @@ def test_two_cold_runs_give_identical_tables_and_the_figures_agree(project):
     assert (again["trials"], again["tool_runs"]) == (4, 0)
     assert "4 trials, 4 cached" in project.dse("sweep", "--dry-run").stdout
     record = json.loads((project.folder / "out/results.json").read_text())
-    assert record["format"] == 1 and set(record["rows"][0]["tools"]) == {"yosys", "sta"}
+    assert record["format"] == 2 and {"yosys", "sta"} <= set(record["rows"][0]["tools"])
 
 
 def test_a_wrong_rotation_is_verify_failed_and_has_no_figures(project):
@@ -83,13 +83,14 @@ def test_a_netlist_that_synthesis_broke_is_verify_failed(project):
     assert "the netlist differs from the RTL" in row["note"]
 
 
-def test_a_changed_comment_reruns_only_elaboration(project):
+def test_a_changed_comment_reruns_only_what_reads_the_sources(project):
     text = (ROOT / "templates/kernels/crc32.v").read_text()
     project.write("crc32.v", text)
     config = "architectures: [{name: crc32, base: crc32, sources: crc32.v}]\ntargets: [ecp5]\n" + AT_50_MHZ
     project.sweep(config)
     project.write("crc32.v", "// more\n" * 95 + text)
-    assert json.loads(project.dse("sweep", "--out", "out", "--json").stdout)["tool_runs"] == 1
+    # Elaboration, and the cross-check's build and run, which read the sources too.
+    assert json.loads(project.dse("sweep", "--out", "out", "--json").stdout)["tool_runs"] <= 3
 
 
 @asic

@@ -129,7 +129,8 @@ def test_an_interrupt_ends_the_workers_tools_and_a_fault_brings_its_log_home(pro
     sweep = project.start("sweep", "--scheduler", cluster.address)
     until(lambda: started(project))
     sweep.send_signal(signal.SIGINT)
-    assert sweep.wait() == 130
+    said = sweep.communicate()[1]
+    assert sweep.returncode == 130, said
     until(lambda: not is_running(started(project)[0][2]))
 
     hold.rename(project.folder / "crash")

@@ -2,14 +2,13 @@
 
 import importlib.util
 import logging
+import signal
 from collections.abc import Callable
 from contextlib import ExitStack
 
 from dse.engine.cluster.settings import ClusterSettings
 from dse.engine.executors import Executor
 from dse.errors import DseError, InputError
-
-__all__ = ["ClusterSettings", "open_cluster", "why_no_dask"]
 
 CONNECT_TIMEOUT_S = 10
 
@@ -20,12 +19,21 @@ def why_no_dask() -> str | None:
     return "Dask is not installed. Get it with `pip install distributed dask-jobqueue`, dse's extra `cluster`."
 
 
+def _import_jobqueue() -> None:
+    """Import dask-jobqueue without the handler that it installs, with which Ctrl-C would exit as a success."""
+    handler = signal.getsignal(signal.SIGINT)
+    importlib.import_module("dask_jobqueue")
+    if signal.getsignal(signal.SIGINT) is not handler:
+        signal.signal(signal.SIGINT, handler)
+
+
 def open_cluster(
     settings: ClusterSettings, jobs: int | None, timeout_s: float, notice: Callable[[str], None]
 ) -> Executor:
     """An executor on the cluster, which uses at most `jobs` cores. `notice` is called from any thread."""
     if reason := why_no_dask():
         raise InputError(reason)
+    _import_jobqueue()
     import dask.config
     from distributed import Client
 

@@ -11,6 +11,9 @@ from dse.sim.trace import Trace
 
 MAX_CYCLES = 1000
 MIN_CLOCKED_CYCLES = 128
+MIN_UNROLLED_CYCLES = 20
+"""For a circuit so deep that MIN_CLOCKED_CYCLES would take MAX_OVERRUN times the effort. It needs few for a result."""
+MAX_OVERRUN = 15
 MIN_COMBINATIONAL_CYCLES = 4
 EFFORT = 1e8
 """Cycles x gates x levels. An event-driven simulator evaluates a gate about as often as there are levels before it."""
@@ -18,9 +21,11 @@ EFFORT = 1e8
 
 def affordable_cycles(simulator: Simulator) -> int:
     """How many cycles an event-driven simulator can take of this circuit in a few seconds."""
-    least = MIN_CLOCKED_CYCLES if len(simulator.state) else MIN_COMBINATIONAL_CYCLES
-    cycles = int(EFFORT / (len(simulator.values) * max(1, simulator.depth)))
-    return min(MAX_CYCLES, max(least, cycles))
+    cycles = EFFORT / (len(simulator.values) * max(1, simulator.depth))
+    least = MIN_COMBINATIONAL_CYCLES
+    if len(simulator.state):
+        least = max(MIN_UNROLLED_CYCLES, min(MIN_CLOCKED_CYCLES, int(MAX_OVERRUN * cycles)))
+    return min(MAX_CYCLES, max(least, int(cycles)))
 
 
 def write_excerpt(trace: Trace, simulator: Simulator) -> None:
