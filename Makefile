@@ -23,6 +23,7 @@ sweep: setup ## Run the quickstart study
 
 test: lint ## Lint, check types and run the tests
 	$(call install_packages,$(TEST_PACKAGES))
+	.venv/bin/python -m compileall -q src
 	.venv/bin/pytest $(PYTEST_OPTIONS)
 
 lint: .venv/installed
@@ -42,6 +43,7 @@ setup: .venv/installed ## Install dse into .venv, and the ASIC tools
 
 .venv/installed: pyproject.toml requirements-dev.txt | .venv/bin/uv
 	.venv/bin/uv pip install --quiet --compile-bytecode --python .venv -r requirements-dev.txt -e .
+	.venv/bin/python -m compileall -q src
 	touch $@
 
 lock: | .venv/bin/uv ## Lock the development dependencies anew

@@ -39,9 +39,12 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def session_cache(tmp_path_factory):
-    """Tests share a cache, never the user's."""
+    """Tests share a cache, never the user's. So do the processes that run them side by side."""
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DSE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("DSE_CACHE_DIR", str(folder / "cache"))
         yield
 
 

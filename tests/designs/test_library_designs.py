@@ -26,11 +26,12 @@ def verify(project, architecture, status=0):
     return project.dse("verify", "--jobs", 1, *([] if status else ["--json"]), status=status)
 
 
-@pytest.mark.needs("iverilog")
+@pytest.mark.in_process
+@pytest.mark.needs("iverilog", "verilator")
 @pytest.mark.parametrize("name", NAMES)
 def test_matches_its_model(project, name):
     row, *other_workloads = json.loads(verify(project, name).stdout)["rows"]
-    assert (row["verified"], row["cross_checked"]) == ("rtl", "icarus")
+    assert row["verified"] == "rtl" and row["cross_checked"] in ("icarus", "verilator")
     if match := re.fullmatch(r"(.+)-(x|ppl)(\d)", name):
         rounds = ROUNDS[match[1]]
         passes = -(-rounds // int(match[3]))
@@ -71,6 +72,7 @@ def test_the_bus_can_be_counted(project):
     assert (row["cycles"], row["core_cycles"], row["interface_cycles"]) == (98, 66, 32)
 
 
+@pytest.mark.in_process
 @pytest.mark.parametrize(
     ("name", "variables", "message"),
     [

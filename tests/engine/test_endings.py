@@ -45,6 +45,13 @@ def test_only_the_tolerated_failure_is_a_success():
         run("echo something else; exit 1", tolerated="out of range")
 
 
+def test_a_remembered_timeout_is_not_waited_for_again(tmp_path):
+    for _ in range(2):
+        with pytest.raises(Failure, match="ran for more than 1 s"):
+            run(f"echo once >> {tmp_path}/runs; sleep 30", timeout_s=1, remember_timeout=True)
+    assert (tmp_path / "runs").read_text() == "once\n"
+
+
 def test_a_plan_can_have_a_shorter_limit():
     with pytest.raises(Failure, match=r"ran for more than 0\.2 s"):
         run("sleep 30", timeout_s=0.2)

@@ -294,6 +294,7 @@ def test_estimated_power_is_marked_and_never_ranked_with_simulated_power(project
           - crc32
         targets: [osu018]
         constraints: {frequency: 20 MHz}
+        power: zero-delay  # glitches do grow faster than the rounds
         """
     )
     assert [row["activity"] for row in rows] == ["estimated"] * 4 + ["simulated"]

@@ -39,7 +39,10 @@ def judge(plan: Plan, ending: Ending) -> Verdict | None:
     """The run's verdict, or None for a success. Raises Failure for a fault."""
     log = ending.log
     if ending.exit_status is None:
-        raise Failure(Status.TIMEOUT, f"{plan.name} ran for more than {ending.timeout_s:g} s")
+        message = f"{plan.name} ran for more than {ending.timeout_s:g} s"
+        if plan.remember_timeout and ending.timeout_s == plan.timeout_s:
+            return Verdict(Status.TIMEOUT, message)
+        raise Failure(Status.TIMEOUT, message)
     if ending.exit_status:
         _check_for_signal(plan, ending.exit_status, log)
         for status, pattern in plan.verdicts.items():

@@ -51,6 +51,8 @@ class Plan:
     """A log pattern under which an exit status other than 0 still counts as a success. A signal never does."""
     timeout_s: float | None = None
     """A limit for this run, where it is to be shorter than the study's."""
+    remember_timeout: bool = False
+    """Whether reaching that limit is an answer, which is cached, as for a tool that has a slower but surer rival."""
 
     @property
     def tools(self) -> list[str]:

@@ -57,6 +57,10 @@ class CannotCheck(Exception):
     """This simulator gives no opinion on the design. The message says why."""
 
 
+class TooSlow(CannotCheck):
+    """The simulator ran out of time."""
+
+
 def pins(circuit: Circuit, direction: str) -> list[Pins]:
     placed: list[Pins] = []
     for port in circuit.data_ports(direction):
@@ -94,6 +98,8 @@ def giving_no_opinion(is_build: bool) -> Iterator[None]:
     except Failure as failure:
         if failure.status == Status.UNAVAILABLE:
             raise
+        if failure.status == Status.TIMEOUT and not is_build:
+            raise TooSlow(failure.message.partition(" (log: ")[0]) from failure
         crashed = "signal SIGSEGV" in failure.message or "signal SIGABRT" in failure.message
         was_stopped = "by the signal" in failure.message or "was killed" in failure.message
         if failure.status != Status.ERROR or crashed or (is_build and not was_stopped):

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from dse.engine.plan import Failure, Files, Outcome, Steps
 from dse.model.design import Design
 from dse.model.status import Status
-from dse.sim.cross_check.recording import CannotCheck, Recording, Stimulus, lines_of, tally
+from dse.sim.cross_check.recording import TIMEOUT_S, CannotCheck, Recording, Stimulus, TooSlow, lines_of, tally
 from dse.sim.cross_check.verilog import record_in_icarus, record_in_verilator
 from dse.sim.cross_check.vhdl import record_in_ghdl
 from dse.sim.jobs import EXPECTED, RECORDING, RESULT, STIMULUS, DifferenceJob, DifferenceResult, RandomResult
@@ -17,6 +18,9 @@ from dse.sources.templating import script
 
 MIN_CYCLES = 8
 """A simulation that the sources end sooner than this, and before the stimulus does, is no cross-check."""
+
+ICARUS_FIRST_S = 20
+"""Icarus needs no compiler, but takes minutes over wide vectors that are driven bit by bit. Verilator is asked then."""
 
 _RESET_LOGIC = "reset_logic.txt"
 _VERILOG_CAUSES = (
@@ -40,7 +44,14 @@ class _Simulator:
     record: Callable[[Design, Circuit, Stimulus], Steps[Recording]]
 
 
-_ICARUS = _Simulator("icarus", "Icarus", "`sudo apt install iverilog`", _VERILOG_CAUSES, record_in_icarus)
+_ICARUS = _Simulator(
+    "icarus",
+    "Icarus",
+    "`sudo apt install iverilog`",
+    _VERILOG_CAUSES,
+    partial(record_in_icarus, timeout_s=ICARUS_FIRST_S),
+)
+_PATIENT_ICARUS = replace(_ICARUS, record=partial(record_in_icarus, timeout_s=TIMEOUT_S))
 _VERILATOR = _Simulator(
     "verilator", "Verilator", "`sudo apt install verilator g++`", _VERILOG_CAUSES, record_in_verilator
 )
@@ -80,6 +91,9 @@ def cross_check(design: Design, circuit: Circuit, stimulus: Stimulus | None) -> 
         try:
             recording = yield from simulator.record(design, circuit, stimulus)
         except CannotCheck as reason:
+            if simulator is _ICARUS and isinstance(reason, TooSlow):
+                simulators.append(_PATIENT_ICARUS)
+                continue
             reasons.append(f"{simulator.title} cannot run its sources ({reason})")
             continue
         except Failure as failure:

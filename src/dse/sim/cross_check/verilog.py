@@ -44,11 +44,11 @@ class _Array:
     elements: list[str]
 
 
-def record_in_icarus(design: Design, circuit: Circuit, stimulus: Stimulus) -> Steps[Recording]:
+def record_in_icarus(design: Design, circuit: Circuit, stimulus: Stimulus, timeout_s: float) -> Steps[Recording]:
     files = _sources(design)
     commands, built = yield from _build_in_icarus(design, circuit, stimulus)
     _check_port_widths(design, built.text(LOG))
-    outcome = yield from _run(commands, built.files[PROGRAM], files, stimulus)
+    outcome = yield from _run(commands, built.files[PROGRAM], files, stimulus, timeout_s)
     cleared = re.findall(r"^dse: cleared (\S+)$", outcome.text(LOG), re.MULTILINE)
     return Recording(lines_of(outcome.text(RECORDING)), tuple(cleared))
 
@@ -60,7 +60,7 @@ def record_in_verilator(design: Design, circuit: Circuit, stimulus: Stimulus) ->
     runs = []
     for fill in (0, 1):
         options = (f"+verilator+rand+reset+{fill}", "+verilator+error+limit+1000000000")
-        outcome = yield from _run(commands, built.files[PROGRAM], files, stimulus, *options)
+        outcome = yield from _run(commands, built.files[PROGRAM], files, stimulus, TIMEOUT_S, *options)
         runs.append(lines_of(outcome.text(RECORDING)))
     lines = [_common(with_zeros, with_ones) for with_zeros, with_ones in zip(*runs, strict=False)]
     return Recording(lines, tuple(register.name for register in stimulus.cleared))
@@ -164,7 +164,7 @@ def _arrays(design: Design) -> dict[str, _Array]:
 
 
 def _run(
-    commands: Simulation, program: Blob, sources: dict[str, bytes], stimulus: Stimulus, *options: str
+    commands: Simulation, program: Blob, sources: dict[str, bytes], stimulus: Stimulus, timeout_s: float, *options: str
 ) -> Steps[Outcome]:
     files: Files = {**sources, PROGRAM: program, STIMULUS: stimulus.inputs, RECORDING: ""}
     plan = Plan(
@@ -175,7 +175,8 @@ def _run(
         verdicts={Status.UNTIMED: r"^%Error|^\S*:? ?(?:syntax error|.*Program not runnable)"},
         errors="",
         tolerated=_ENDED_BY_THE_SOURCES,
-        timeout_s=TIMEOUT_S,
+        timeout_s=timeout_s,
+        remember_timeout=True,
     )
     with giving_no_opinion(is_build=False):
         return (yield plan)
