@@ -45,7 +45,8 @@ class _Isolator:
     def __init__(self, module: Module, flat: bool) -> None:
         self.module = module
         self.flat = flat
-        self.kept = {bit for net in module.netnames.values() if "keep" in net.attributes for bit in net.bits}
+        marked = [net for net in module.netnames.values() if "keep" in net.attributes]
+        self.kept = {bit for net in marked if "dse_unmerged" not in net.attributes for bit in net.bits}
         for name, cell in list(module.cells.items()):
             if _is_register(cell) and self._kept_outputs(cell):
                 del module.cells[name]
