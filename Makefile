@@ -1,7 +1,7 @@
 # Every target installs what it needs first. System packages come from apt, through sudo unless you are root.
 
 PYTHON ?= python3
-PYTEST_OPTIONS ?= -n auto --dist worksteal
+PYTEST_OPTIONS ?= -n 3 --dist worksteal
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 ASIC_PACKAGES := opensta qflow-tech-osu018

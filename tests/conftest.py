@@ -82,6 +82,10 @@ class Project:
         path.chmod(0o755)
         self.env["DSE_" + name.upper().replace("-", "_")] = str(path)
 
+    def without_cross_check(self):
+        """Hide the simulators, where a test is about something else and the design is large."""
+        self.env |= {"DSE_IVERILOG": os.devnull, "DSE_VERILATOR": os.devnull}
+
     def own_cache(self, name="cache"):
         self.env["DSE_CACHE_DIR"] = str(self.folder / name)
         return self.folder / name

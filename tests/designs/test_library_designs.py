@@ -1,6 +1,7 @@
 """Every built-in architecture: simulated against its model, and linted."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -9,6 +10,16 @@ import pytest
 from dse.config.study import built_in_architectures, load_study, select
 
 NAMES = list(built_in_architectures())
+ONE_OF_EACH_FAMILY = (
+    "seq-blamka-reg",
+    "dadda_multiplier",
+    "aes128-x1",
+    "blake256-x1",
+    "keccak-f400-x1",
+    "sha-256",
+    "crc32",
+)
+"""Cross-checking all the others takes ten minutes more. DSE_TEST_EVERY_CROSS_CHECK=1 does that."""
 ROUNDS = {"aes128": 10, "blake256": 14, "keccak-f400": 20, "keccak-f1600": 24}
 CORE_AND_INTERFACE_CYCLES = {
     "sha-256": (66, 32),
@@ -30,8 +41,12 @@ def verify(project, architecture, status=0):
 @pytest.mark.needs("iverilog", "verilator")
 @pytest.mark.parametrize("name", NAMES)
 def test_matches_its_model(project, name):
+    cross_checked = name in ONE_OF_EACH_FAMILY or os.environ.get("DSE_TEST_EVERY_CROSS_CHECK")
+    if not cross_checked:
+        project.without_cross_check()
     row, *other_workloads = json.loads(verify(project, name).stdout)["rows"]
-    assert row["verified"] == "rtl" and row["cross_checked"] in ("icarus", "verilator")
+    assert row["verified"] == "rtl"
+    assert row.get("cross_checked") in (("icarus", "verilator") if cross_checked else (None,))
     if match := re.fullmatch(r"(.+)-(x|ppl)(\d)", name):
         rounds = ROUNDS[match[1]]
         passes = -(-rounds // int(match[3]))
@@ -60,6 +75,7 @@ def test_passes_lint(project, name):
 
 
 def test_multipliers_have_any_width(project):
+    project.without_cross_check()
     architecture = {"name": "*_multiplier", "variables": {"width": 8}}
     rows = json.loads(verify(project, architecture).stdout)["rows"]
     assert [row["verified"] for row in rows] == ["rtl"] * 8

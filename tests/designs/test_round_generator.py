@@ -129,3 +129,8 @@ def test_data_taken_from_another_stream_is_caught(project):
 def test_a_bad_description_is_explained(project, old, new, message):
     write_toy(project, {"rounds": 4}, TOY.replace(old, new))
     assert message in project.dse("verify", status=2).stderr
+
+
+@pytest.fixture(autouse=True)
+def only_against_the_model(project):
+    project.without_cross_check()

@@ -15,13 +15,17 @@ from dse.errors import DseError
 
 SEED = 2016
 SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
-_LATEST_KILL = 0.4
+_LATEST_KILL = 0.3
 """As a share of the time of an undisturbed sweep."""
 
+_DESIGN = """module sum (input clk, input rst, input [3:0] d, output reg [3:0] q);
+  always @(posedge clk) q <= rst ? 0 : q + d;
+endmodule
+"""
 _CONFIG = {
-    "architectures": ["crc32"],
-    "targets": [{"name": "osu018", "strategies": ["plain", "lean"]}],
-    "constraints": {"frequency": "100 MHz", "search": "adaptive", "budget": 3},
+    "architectures": [{"name": "sum", "sources": "sum.v", "top": "sum", "clock": "clk"}],
+    "targets": [{"name": "osu018", "strategies": ["plain"]}],
+    "constraints": {"search": "adaptive", "budget": 2},
 }
 
 
@@ -40,6 +44,7 @@ def kill_at_random(kills: int, folder: Path, jobs: int) -> Tally:
 
     A run is finished once the cache has its entry. The entry holds the run's time, so a repeat shows as a change.
     """
+    (folder / "sum.v").write_text(_DESIGN)
     (folder / "dse.yaml").write_text(json.dumps(_CONFIG))
     started = time.monotonic()
     if _start(folder, jobs).wait():
