@@ -23,7 +23,7 @@ from dse.sources.templating import script
 from dse.sources.yosys_json import TOP, Netlist
 from dse.study.session import Resources, open_session
 
-DESIGNS = int(os.environ.get("DSE_RANDOM_DESIGNS", "6"))
+DESIGNS = int(os.environ.get("DSE_RANDOM_DESIGNS", "10"))
 BATCH = 10
 CYCLES = 120
 RESET_CYCLES = 2
