@@ -300,7 +300,7 @@ def test_estimated_power_is_marked_and_never_ranked_with_simulated_power(project
     assert [row["activity"] for row in rows] == ["estimated"] * 4 + ["simulated"]
     power = [float(row["power_mw"]) for row in rows[:4]]
     assert power == sorted(power) and power[3] < 25 * power[0]
-    assert "Power that is not simulated is not ranked" in project.dse("analyze", "out").stdout
+    assert "estimated without stimulus is not ranked" in project.dse("analyze", "out").stdout
 
 
 @asic
