@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from dse.model.design import Design
-from dse.sources import pragmas, structure, vhdl_text
+from dse.sources import languages, pragmas, structure, vhdl_text
 from dse.sources.file_set import VHDL_SUFFIXES
 from dse.sources.parameters import synthesis_defines
 
@@ -18,7 +18,7 @@ _Clash = tuple[str, str, str]
 
 def defined_twice(design: Design, origins: Mapping[str, Path]) -> str | None:
     """Says what the design defines twice. `origins` are the user's paths of the staged files."""
-    clash = _in_vhdl(design) or _in_verilog(design)
+    clash = _in_vhdl(design) or _in_verilog(design) or _in_both(design)
     if not clash:
         return None
     unit, *files = clash
@@ -36,6 +36,21 @@ def _in_verilog(design: Design) -> _Clash | None:
     for unit, file in parsed.definitions():
         if homes.setdefault(unit, file) != file:
             return unit, homes[unit], file
+    return None
+
+
+def _in_both(design: Design) -> _Clash | None:
+    """An entity and a module of one name, of which either could be meant."""
+    if not languages.is_mixed(design.sources):
+        return None
+    sources = pragmas.for_synthesis(design.sources)
+    entities = languages.entities(sources)
+    modules = structure.parse_verilog(sources, defines=synthesis_defines(design)).modules()
+    used = {instance.module.lower() for module in [*modules, *entities.values()] for instance in module.instances}
+    for module in modules:
+        name = module.name.lower()
+        if name in entities and name in (*used, design.top.lower()):
+            return module.name, module.file, entities[name].file
     return None
 
 

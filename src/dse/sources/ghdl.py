@@ -38,16 +38,20 @@ def ghdl_files(sources: Sources) -> list[str]:
     return words
 
 
-def translation(design: Design) -> list[Command]:
-    """The commands that write FROM_VHDL."""
+def synthesis(design: Design, form: str) -> Command:
+    """The command that writes the design's netlist in that form to `ghdl.<form>`."""
     generics = [f"-g{name}={literals.vhdl(value)}" for name, value in design.parameters.items()]
-    synthesis = ("ghdl", "--synth", *GHDL_OPTIONS, "--no-formal", *generics)
+    options = (*GHDL_OPTIONS, "--no-formal", *generics, f"--out={form}")
     files = ghdl_files(design.sources)
     if design.sources.libraries:
         files.append(f"--work={top_library(design)}")
+    return ("ghdl", "--synth", *options, *files, "-e", design.top, INTO, f"ghdl.{form}")
+
+
+def translation(design: Design) -> list[Command]:
+    """The commands that write FROM_VHDL."""
     commands: list[Command] = [("ghdl", "--version", INTO, "ghdl.version")]
-    for form in ("verilog", "raw-vhdl", "raw"):
-        commands.append((*synthesis, f"--out={form}", *files, "-e", design.top, INTO, f"ghdl.{form}"))
+    commands += [synthesis(design, form) for form in ("verilog", "raw-vhdl", "raw")]
     commands.append(("dse.sources.patch_ghdl_output", design.top, FROM_VHDL, literals.KEYWORDS))
     return commands
 
@@ -60,6 +64,8 @@ def explain(message: str) -> str:
         return cause + (log[0] if log else "")
     if missing := re.search(r"Module `\\(\w+)' referenced in module", message):  # newer releases write no empty module
         return f"black boxes have no area or delay to measure: {missing[1]}. Add their sources"
+    if generic := re.search(r'unhandled override for generic "(\w+)"', message):
+        return f"GHDL cannot set the generic {generic[1]}, because of its type: set it in a VHDL wrapper. {message}"
     if library := re.search(r'cannot find resource library "(\w+)"', message):
         return f"the VHDL library {library[1]} has no sources: list its files under `libraries`. {message}"
     return message

@@ -20,6 +20,8 @@ class Parameter:
     is_string: bool = False
     place: Place | None = field(default=None, compare=False)
     """For a type: from the end of its name to the end of its default. None where a macro declares it."""
+    type: str = field(default="", compare=False)
+    """Of a VHDL generic, as it is written."""
 
 
 @dataclass(frozen=True)

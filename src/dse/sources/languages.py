@@ -5,6 +5,7 @@ from dataclasses import replace
 from dse.model.design import Design, Sources
 from dse.sources import vhdl_text
 from dse.sources.file_set import VHDL_SUFFIXES
+from dse.sources.hierarchy import Module
 
 
 def vhdl_units(sources: Sources) -> tuple[str, ...]:
@@ -25,6 +26,11 @@ def only_vhdl(sources: Sources) -> Sources:
 
 def vhdl_texts(sources: Sources) -> dict[str, str]:
     return {unit: sources.files[unit].decode("latin-1") for unit in vhdl_units(sources)}
+
+
+def entities(sources: Sources) -> dict[str, Module]:
+    """By their names in lower case."""
+    return {entity.name.lower(): entity for entity in vhdl_text.entities(vhdl_texts(sources))}
 
 
 def top_is_vhdl(design: Design) -> bool:

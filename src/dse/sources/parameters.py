@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dse.errors import suggestion
 from dse.model.design import Design, Value
 from dse.sources import literals, structure
-from dse.sources.file_set import VHDL_SUFFIXES
 from dse.sources.hierarchy import Parameter
+from dse.sources.languages import top_is_vhdl
 
 
 def synthesis_defines(design: Design) -> dict[str, Value]:
@@ -34,7 +34,7 @@ def wrong_kinds(design: Design) -> dict[str, str]:
 
 def _involves_text(design: Design) -> bool:
     """Whether this is Verilog in which a value or a default can be text. Other designs need not be parsed."""
-    if any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units):
+    if top_is_vhdl(design):
         return False
     if any(map(literals.is_text, [*design.parameters.values(), *design.defines.values()])):
         return True

@@ -12,11 +12,14 @@ from enum import Enum, auto
 from dse.engine.plan import Command, Failure, Files, Outcome, Plan, Steps
 from dse.model.design import Design, Sources
 from dse.model.status import Status
-from dse.sources import ghdl, literals, parameters, pragmas, structure
+from dse.sources import ghdl, languages, literals, parameters, pragmas, structure
 from dse.sources.file_set import VHDL_SUFFIXES
 from dse.sources.ghdl import FROM_VHDL, GHDL_OPTIONS, ghdl_files, top_library
+from dse.sources.interface_ports import with_flat_ports
 from dse.sources.literals import defines_file
+from dse.sources.mixed.translation import translate
 from dse.sources.templating import script
+from dse.sources.vhdl_generics import check_vector_lengths
 
 __all__ = [
     "DEFINES",
@@ -63,6 +66,10 @@ class Reading:
 
 def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Outcome]:
     """Run the plan that `complete` makes of the design's reading. Raises Failure, with the cause explained."""
+    if languages.top_is_vhdl(design):
+        yield from check_vector_lengths(design)
+    if languages.is_mixed(design.sources):
+        design = (yield from translate(design)).design
     reading = read_hdl(design)
     while True:
         plan = complete(reading)
@@ -83,10 +90,10 @@ def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Ou
 def read_hdl(design: Design, reader: Reader | None = None) -> Reading:
     """The files and commands with which that reader, or else the most fitting one, writes `named.il`."""
     design = replace(design, sources=pragmas.for_synthesis(design.sources))
-    if not any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units):
+    if not languages.vhdl_units(design.sources):
+        design = with_flat_ports(design)
         return _read_verilog(design, reader or _first_reader(design))
-    verilog = [unit for unit in design.sources.units if not unit.endswith(VHDL_SUFFIXES)]
-    translated = replace(design, sources=replace(design.sources, units=(FROM_VHDL, *verilog)), parameters={})
+    translated = replace(design, sources=replace(design.sources, units=(FROM_VHDL,)), parameters={})
     files = _verilog_files(translated, Reader.YOSYS)
     return Reading(files, (*ghdl.translation(design), ("yosys", "-s", "read.ys")), (FROM_VHDL,))
 
@@ -124,7 +131,8 @@ def _read_verilog(design: Design, reader: Reader) -> Reading:
             successors[_SYNTAX_ERROR] = Reader.SLANG
     elif reader is Reader.SLANG:
         successors[_CROSSES_MODULES] = Reader.SLANG_FLAT
-    return Reading(_verilog_files(design, reader), (("yosys", "-s", "read.ys"),), (), successors)
+    outputs = (FROM_VHDL,) if FROM_VHDL in design.sources.units else ()
+    return Reading(_verilog_files(design, reader), (("yosys", "-s", "read.ys"),), outputs, successors)
 
 
 def _needs_old_keywords(design: Design) -> bool:

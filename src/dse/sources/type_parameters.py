@@ -7,9 +7,9 @@ import re
 from dataclasses import replace
 
 from dse.errors import InputError
-from dse.model.design import Design
+from dse.model.design import Design, Value
 from dse.sources import literals, parameters
-from dse.sources.file_set import VHDL_SUFFIXES
+from dse.sources.languages import top_is_vhdl
 
 _TYPE = re.compile(r"[A-Za-z_]\w*(::\w+)?( (un)?signed)?( ?\[[\w +*:-]+\])*", re.ASCII)
 
@@ -21,10 +21,8 @@ def bind_types(design: Design) -> Design:
     types = {name: about for name, about in parameters.declared(design).items() if about.is_type}
     edits = []
     for name in types.keys() & design.parameters.keys():
-        value = literals.unquoted(str(design.parameters[name]))
+        value = written_type(name, design.parameters[name])
         place = types[name].place
-        if not _TYPE.fullmatch(value):
-            raise InputError(f"{name} is a type: write one such as pkg::word_t or 'logic [7:0]', not {value}")
         if not place:
             raise InputError(f"the type {name} cannot be set, because a macro declares it")
         edits.append((place, value))
@@ -37,7 +35,15 @@ def bind_types(design: Design) -> Design:
     return replace(design, sources=replace(design.sources, files=files), parameters=values)
 
 
+def written_type(name: str, value: Value) -> str:
+    """The value of a type parameter, as Verilog. Raises InputError for one that is no type."""
+    text = literals.unquoted(str(value))
+    if not _TYPE.fullmatch(text):
+        raise InputError(f"{name} is a type: write one such as pkg::word_t or 'logic [7:0]', not {text}")
+    return text
+
+
 def _may_set_a_type(design: Design) -> bool:
-    if not design.parameters or any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units):
+    if not design.parameters or top_is_vhdl(design):
         return False
     return any(b"type" in text and re.search(rb"\btype\s", text) for text in design.sources.files.values())

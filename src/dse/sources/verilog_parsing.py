@@ -3,15 +3,17 @@
 A file with errors is read as far as it goes: reporting them is left to the tools.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pyslang
+from pyslang.ast import Compilation, CompilationFlags, CompilationOptions
 from pyslang.parsing import PreprocessorOptions, Token
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
+from dse.model.design import Value
 from dse.sources.hierarchy import Instance, Module, Parameter, Place
-from dse.sources.literals import VERILOG_2005_KEYWORDS
+from dse.sources.literals import VERILOG_2005_KEYWORDS, verilog
 from dse.sources.verilog_lexing import ascii_only
 
 Node: TypeAlias = Any
@@ -21,6 +23,11 @@ _FOLDER = "/dse-sources/"
 """Where slang is told that the files lie. They are only in memory."""
 _DEFINITIONS = (SyntaxKind.ModuleDeclaration, SyntaxKind.InterfaceDeclaration, SyntaxKind.ProgramDeclaration)
 _ASSIGNMENTS = (SyntaxKind.AssignmentExpression, SyntaxKind.NonblockingAssignmentExpression)
+_LENIENT = (
+    CompilationFlags.AllowHierarchicalConst
+    | CompilationFlags.RelaxEnumConversions
+    | CompilationFlags.AllowUseBeforeDeclare
+)
 
 
 class Parsed:
@@ -39,6 +46,36 @@ class Parsed:
 
     def modules(self) -> list[Module]:
         return [self._module(node) for node in self._tree.root.members if node.kind in _DEFINITIONS]
+
+    def elaborated(self, top: str, parameters: Mapping[str, Value]) -> Compilation:
+        """The design below `top`, which slang elaborates as far as it is looked at."""
+        options = CompilationOptions()
+        options.topModules = {top}
+        options.paramOverrides = [f"{name}={verilog(value)}" for name, value in parameters.items()]
+        options.flags = _LENIENT
+        options.defaultTimeScale = pyslang.TimeScale.fromString("1ns/1ps")
+        compilation = Compilation(pyslang.Bag([options]))
+        compilation.addSyntaxTree(self._tree)
+        return compilation
+
+    def interface_ports(self, module: str) -> dict[str, str]:
+        """By each port of the module that is an interface, the interface's name. That of a generic one is `interface`."""
+        members = self._tree.root.members
+        interfaces = {node.header.name.valueText for node in members if node.kind == SyntaxKind.InterfaceDeclaration}
+        ports = {}
+        for node in members:
+            if node.kind == SyntaxKind.ModuleDeclaration and node.header.name.valueText == module:
+                ports |= {name: kind for name, kind in _port_types(node) if kind in (*interfaces, "interface")}
+        return ports
+
+    def names_given_to(self, module: str) -> set[str]:
+        """The parameters and ports that the instances of a module name."""
+        names = set()
+        for statement in _find(self._tree.root, SyntaxKind.HierarchyInstantiation):
+            if statement.type.valueText == module:
+                named = _find(statement, SyntaxKind.NamedParamAssignment, SyntaxKind.NamedPortConnection)
+                names |= {each.name.valueText for each in named}
+        return names
 
     def _file_of(self, node: Node) -> str:
         return self._file_at(self._manager.getFullyExpandedLoc(node.header.name.location))
@@ -145,6 +182,16 @@ def _ports(module: Node) -> tuple[str, ...]:
         return ()
     kinds = (SyntaxKind.Declarator, SyntaxKind.PortReference, SyntaxKind.ExplicitAnsiPort)
     return tuple(port.name.valueText for port in _find(module.header.ports, *kinds))
+
+
+def _port_types(module: Node) -> Iterator[tuple[str, str]]:
+    """Each port with the first word of its declaration, which holds until a later port has one."""
+    word = ""
+    for port in _find(module, SyntaxKind.ImplicitAnsiPort, SyntaxKind.PortDeclaration):
+        word = port.header.getFirstToken().valueText or word
+        is_ansi = port.kind == SyntaxKind.ImplicitAnsiPort
+        for declarator in [port.declarator] if is_ansi else _nodes(port.declarators):
+            yield declarator.name.valueText, word
 
 
 def _signals(module: Node) -> tuple[str, ...]:

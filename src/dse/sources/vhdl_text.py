@@ -24,6 +24,27 @@ _INSTANCE = re.compile(
     r"\b(\w+)\s*:\s*(?:component\s+|entity\s+)?(?:\w+\.)?(\w+)\s*(?:\(\s*\w+\s*\)\s*)?\b(?:generic|port)\s+map\b",
     _FLAGS,
 )
+_COMPONENT = re.compile(r"(?<!end )\bcomponent\s+(\w+)\s+(?:is\s+)?((?:generic|port)\s*\(.*?\bend\b)", _FLAGS)
+_MODE = re.compile(r"^(in|out|inout|buffer)\s+", _FLAGS)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A generic or a port. Its type and its default are as they are written."""
+
+    name: str
+    mode: str
+    type: str
+    default: str
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    generics: list[Declaration]
+    ports: list[Declaration]
+    package: str | None
+    """The one that declares it, unless an architecture does."""
 
 
 @dataclass(frozen=True)
@@ -64,24 +85,24 @@ def _without_comments(text: str) -> str:
     return _COMMENT_OR_STRING.sub(lambda match: " " if match["comment"] else match[0], text)
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     """The text without its comments and strings."""
     return _COMMENT_OR_STRING.sub(" ", text)
 
 
 def scan(text: str) -> Scan:
     matches = _COMMENT_OR_STRING.finditer(text)
-    code = _code(text).lower()
-    libraries = {"work", *_USE.findall(code), *re.findall(r"\w+", " ".join(_LIBRARY_CLAUSE.findall(code)))}
-    library_units = [(library, name) for library, name in _LIBRARY_UNIT.findall(code) if library in libraries]
-    completes = _COMPLETED.findall(code)
+    words = code(text).lower()
+    libraries = {"work", *_USE.findall(words), *re.findall(r"\w+", " ".join(_LIBRARY_CLAUSE.findall(words)))}
+    library_units = [(library, name) for library, name in _LIBRARY_UNIT.findall(words) if library in libraries]
+    completes = _COMPLETED.findall(words)
     return Scan(
         strings=tuple(String(*match.span("string"), match["string"]) for match in matches if match["string"]),
-        provides=tuple(_PROVIDED.findall(code)),
-        needs=(*(name for _, name in library_units), *completes, *_CONFIGURED.findall(code)),
+        provides=tuple(_PROVIDED.findall(words)),
+        needs=(*(name for _, name in library_units), *completes, *_CONFIGURED.findall(words)),
         library_units=tuple(library_units),
         completes=tuple(completes),
-        computes_file_names=bool(re.search(r"\bfile\b", code)),
+        computes_file_names=bool(re.search(r"\bfile\b", words)),
     )
 
 
@@ -112,31 +133,50 @@ def attributes_by_entity(text: str) -> dict[str, list[Attribute]]:
 
 def entities(texts: dict[str, str]) -> list[Module]:
     """The entities of these files, each with the instances in its architectures, wherever those are."""
-    declarations = {}
+    headers = {}
     bodies: dict[str, str] = {}
     for file, text in texts.items():
         for unit in design_units(text):
             if unit.kind == "entity":
-                declarations[unit.primary] = (unit, file)
+                headers[unit.primary] = (unit, file)
             elif unit.kind == "architecture":
-                bodies[unit.primary] = bodies.get(unit.primary, "") + _code(unit.text)
-    spellings = {primary: unit.name for primary, (unit, _) in declarations.items()}
+                bodies[unit.primary] = bodies.get(unit.primary, "") + code(unit.text)
+    spellings = {primary: unit.name for primary, (unit, _) in headers.items()}
     found = []
-    for unit, file in declarations.values():
+    for unit, file in headers.values():
         labelled = _INSTANCE.findall(bodies.get(unit.primary, ""))
         instances = tuple(Instance(spellings.get(entity.lower(), entity), label) for label, entity in labelled)
-        generics = {name: Parameter(default) for name, default in _interface(unit.text, "generic").items()}
-        found.append(Module(unit.name, file, tuple(_interface(unit.text, "port")), generics, instances))
+        generics = {each.name: Parameter(each.default, type=each.type) for each in declarations(unit.text, "generic")}
+        ports = tuple(port.name for port in declarations(unit.text, "port"))
+        found.append(Module(unit.name, file, ports, generics, instances))
     return found
 
 
-def _interface(header: str, keyword: str) -> dict[str, str]:
-    """The names in an entity's `generic` or `port` clause, with their defaults."""
+def declarations(header: str, keyword: str) -> list[Declaration]:
+    """What the `generic` or `port` clause of an entity or a component declares, in order."""
     clause = re.search(rf"\b{keyword}\s*\((.*?)\)\s*;\s*(?:port|begin|end|attribute)\b", header, _FLAGS)
-    defaults = {}
-    for declaration in clause[1].split(";") if clause else ():
+    found = []
+    for declaration in re.findall(r'(?:"[^"]*"|[^;])+', clause[1]) if clause else ():
         names, _, rest = declaration.partition(":")
-        default = " ".join(rest.partition(":=")[2].split())
+        kind, _, default = (" ".join(part.split()) for part in rest.partition(":="))
+        mode = _MODE.match(kind)
         for name in re.findall(r"(\w+)\s*(?:,|$)", names.strip()):
-            defaults[name] = default
-    return defaults
+            found.append(Declaration(name, mode[1].lower() if mode else "in", _MODE.sub("", kind), default))
+    return found
+
+
+def components(text: str) -> list[Component]:
+    """The components that a file declares."""
+    found = []
+    for unit in design_units(text):
+        package = unit.name if unit.kind == "package" else None
+        for name, header in _COMPONENT.findall(unit.text):
+            found.append(Component(name, declarations(header, "generic"), declarations(header, "port"), package))
+    return found
+
+
+def text_before_entity(text: str, entity: str) -> str | None:
+    """The file up to the entity's heading, which ends with its context clause. None if the entity is not in it."""
+    text = _without_comments(text)
+    heading = re.search(rf"\bentity\s+{entity}\s+is\b", text, _FLAGS)
+    return text[: heading.start()] if heading else None

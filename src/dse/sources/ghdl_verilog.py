@@ -1,0 +1,32 @@
+"""The modules of the Verilog that GHDL writes, whose layout is fixed."""
+
+import re
+from dataclasses import dataclass
+
+from dse.sources.survey import Port
+
+_MODULE = re.compile(
+    r"^(?P<attributes>\(\*.*\*\) )?module (?P<name>\\\S+ |[\w$]+)(?P<header>[^;]*);\n(?P<body>(?s:.*?))^endmodule\n?",
+    re.MULTILINE,
+)
+_PORT = re.compile(r"\b(input|output|inout)\s+(?:\[(\d+):0\]\s+)?\\?([^\s,)]+)")
+
+
+@dataclass(frozen=True)
+class WrittenModule:
+    name: str
+    attributes: str
+    """As Verilog."""
+    ports: list[Port]
+    body: str
+    text: str
+
+
+def written_modules(verilog: str) -> list[WrittenModule]:
+    modules = []
+    for module in _MODULE.finditer(verilog):
+        declared = _PORT.findall(module["header"])
+        ports = [Port(name, direction, int(highest or 0) + 1) for direction, highest, name in declared]
+        name = module["name"].strip("\\ ")
+        modules.append(WrittenModule(name, module["attributes"] or "", ports, module["body"], module[0]))
+    return modules

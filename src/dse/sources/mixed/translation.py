@@ -1,0 +1,129 @@
+"""Turning a design in both languages into one in Verilog alone.
+
+slang finds the generics that Verilog gives to each entity, and GHDL translates the entity for them. A translation may
+instantiate Verilog in its turn, so this goes on until no new use of an entity appears.
+"""
+
+import re
+from dataclasses import dataclass, replace
+
+from dse.engine.plan import Failure, Plan, Steps
+from dse.model.design import Design, Value
+from dse.model.status import Status
+from dse.sources import ghdl, languages, parameters, pragmas, structure, vhdl_text
+from dse.sources.ghdl import FROM_VHDL
+from dse.sources.ghdl_verilog import WrittenModule, written_modules
+from dse.sources.interface_ports import with_flat_ports
+from dse.sources.mixed.components import Binder
+from dse.sources.mixed.entity_modules import entity_module
+from dse.sources.mixed.values import EntityUse, generics_of
+from dse.sources.vhdl_generics import Types
+
+MAX_CROSSINGS = 16
+"""How often one branch of the hierarchy may go from Verilog to VHDL."""
+
+
+@dataclass(frozen=True)
+class VhdlPart:
+    """VHDL that GHDL synthesised in one piece."""
+
+    design: Design
+    verilog_modules: list[str]
+    """Those that it instantiates."""
+
+
+@dataclass(frozen=True)
+class Translation:
+    design: Design
+    """The Verilog sources as they are, and FROM_VHDL."""
+    parts: list[VhdlPart]
+
+
+def translate(design: Design) -> Steps[Translation]:
+    """Raises Failure, with the cause explained."""
+    return _Translator(design).run()
+
+
+class _Translator:
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        sources = pragmas.for_synthesis(design.sources)
+        self.vhdl = replace(design, sources=languages.only_vhdl(sources), parameters={})
+        self.top_is_vhdl = languages.top_is_vhdl(design)
+        self.types = Types(sources)
+        parsed = structure.parse_verilog(sources, defines=parameters.synthesis_defines(design))
+        self.modules = parsed.modules()
+        entities = languages.entities(sources)
+        instantiated = {instance.module for module in self.modules for instance in module.instances}
+        instantiated -= {module.name for module in self.modules}
+        self.entities = {name: entities[name.lower()] for name in sorted(instantiated) if name.lower() in entities}
+        """Those that Verilog instantiates, by their spelling there."""
+        self.named = {name: parsed.names_given_to(name) for name in self.entities}
+        components = [each for text in languages.vhdl_texts(sources).values() for each in vhdl_text.components(text)]
+        self.binder = Binder(self.modules, components, self.types)
+        self.parts: list[VhdlPart] = []
+        self.translations: dict[EntityUse, WrittenModule] = {}
+        self.finished: list[str] = []
+        """The modules that need no parameters."""
+
+    def run(self) -> Steps[Translation]:
+        if self.top_is_vhdl:
+            top = yield from self._synthesise(self.design.top, self.design.parameters)
+            self.finished.append(top.text)
+        for _ in range(MAX_CROSSINGS):
+            uses = self._new_uses()
+            if not uses:
+                return Translation(self._in_verilog(), self.parts)
+            for use in uses:
+                entity = self.entities[use.entity]
+                generics = yield from generics_of(use, entity, self.vhdl, self.types)
+                self.translations[use] = yield from self._synthesise(entity.name, generics)
+        raise Failure(Status.ERROR, f"Verilog and VHDL instantiate each other more than {MAX_CROSSINGS} deep")
+
+    def _new_uses(self) -> list[EntityUse]:
+        if not self.entities:
+            return []
+        from dse.sources.mixed.instances import entity_uses
+
+        design = self._in_verilog()
+        design = with_flat_ports(replace(design, sources=pragmas.for_synthesis(design.sources)))
+        return [use for use in entity_uses(design, self.entities) if use not in self.translations]
+
+    def _in_verilog(self) -> Design:
+        """The design with what has been translated so far."""
+        texts = list(self.finished)
+        for name, entity in self.entities.items():
+            own = {use: module for use, module in self.translations.items() if use.entity == name}
+            texts.append(entity_module(name, entity, self.named[name], own, self.types))
+        sources = self.design.sources
+        files = sources.files | {FROM_VHDL: "\n".join(["`default_nettype wire", *texts]).encode("latin-1", "replace")}
+        in_verilog = replace(sources, units=(FROM_VHDL, *languages.verilog_units(sources)), files=files, libraries={})
+        return replace(self.design, sources=in_verilog, parameters={} if self.top_is_vhdl else self.design.parameters)
+
+    def _synthesise(self, entity: str, generics: dict[str, Value]) -> Steps[WrittenModule]:
+        """The entity's own module. Those below it are put with the finished ones."""
+        part = replace(self.vhdl, top=entity, parameters=generics)
+        try:
+            outcome = yield Plan("elaboration", part.sources.files, tuple(ghdl.translation(part)), (FROM_VHDL,))
+        except Failure as failure:
+            raise Failure(failure.status, self._explain(failure.message)) from failure
+        verilog, bound = self.binder.bind(outcome.text(FROM_VHDL))
+        self.parts.append(VhdlPart(part, bound))
+        modules = written_modules(_with_own_names(verilog, entity, len(self.parts)))
+        self.finished += dict.fromkeys(module.text for module in modules if module.name != entity)
+        return next(module for module in modules if module.name == entity)
+
+    def _explain(self, message: str) -> str:
+        missing = re.search(r'unit "(\w+)" not found in library', message)
+        if missing and any(module.name.lower() == missing[1] for module in self.modules):
+            return f"{missing[1]} is Verilog: declare a component for it, and instantiate that. {message}"
+        return ghdl.explain(message)
+
+
+def _with_own_names(verilog: str, top: str, number: int) -> str:
+    """Two parts may hold the same entity. What follows a `$` is no part of the name that a user sees or keeps."""
+    for module in written_modules(verilog):
+        if module.name != top and module.body.strip():
+            place = rf"(?m)^((?:  )?(?:\(\*.*\*\) )?(?:module )?\\?{module.name})(?=$| +(?:\w+ \()?$)"
+            verilog = re.sub(place, rf"\1${number}", verilog)
+    return verilog
