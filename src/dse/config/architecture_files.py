@@ -43,8 +43,6 @@ def read_files(declared: Declared) -> ArchitectureFiles:
     top = keys.top or files.top
     if not top:
         raise declared.error((), "the key 'top' is required")
-    if len(set(map(is_vhdl, files.sources))) > 1:
-        raise declared.error(("sources",), "VHDL and Verilog cannot be mixed in one design")
     return ArchitectureFiles(
         top=top,
         design=Stager(files, declared.where("sources").folder),
@@ -103,6 +101,8 @@ def _helpers(declared: Declared, pattern: str) -> dict[str, object]:
 
 def _model_files(declared: Declared, model: schema.Model) -> ModelFiles:
     """The files keep their folders. Each is also found by its bare name beside the model, unless that is taken."""
+    if model.protocol:
+        return _known_answer_files(declared, model.vectors or "")
     file = declared.find(("model", "file"), model.file)[0]
     vectors = declared.find(("model", "vectors"), model.vectors)[:1] if model.vectors else []
     paths = [file, *vectors]
@@ -125,6 +125,17 @@ def _model_files(declared: Declared, model: schema.Model) -> ModelFiles:
         if counts[path.name] == 1 and path.name != "__init__.py":
             contents.setdefault((beside / path.name).as_posix(), contents[name_of(path)])
     return ModelFiles(contents, name_of(file), name_of(vectors[0]) if vectors else None)
+
+
+def _known_answer_files(declared: Declared, pattern: str) -> ModelFiles:
+    """The files of a ready driver, by their paths below the folder that holds them all."""
+    paths = []
+    for path in declared.find(("model", "vectors"), pattern):
+        paths += _files_below(path) if path.is_dir() else [path]
+    if not paths:
+        raise declared.error(("model", "vectors"), f"{pattern} holds no file")
+    root = Path(os.path.commonpath([path.parent for path in paths]))
+    return ModelFiles({path.relative_to(root).as_posix(): path.read_bytes() for path in paths}, "", None)
 
 
 def _from_elsewhere(path: Path, is_unique: bool) -> Path:

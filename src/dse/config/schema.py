@@ -156,8 +156,14 @@ class Testbench(Section):
 
 
 class Model(Section):
-    file: str
+    file: str = ""
     """A Python file."""
+    protocol: Literal["lwc", "axi-stream"] | None = None
+    """In place of `file`: a ready driver for valid/ready streams, which is fed from `vectors`."""
+    ports: dict[Name, Names] = {}
+    """For `axi-stream`: by stream or port, the fields of a known answer that it carries."""
+    byte_order: Literal["little", "big"] | None = None
+    """For `axi-stream`: `big` puts a word's first byte in its highest bits."""
     function: Name | None = None
     """Takes the input words and returns the output words."""
     driver: Name | None = None
@@ -165,7 +171,7 @@ class Model(Section):
     files: Paths = []
     """Other files that the model imports or reads."""
     vectors: str | None = None
-    """Known answers, as JSON."""
+    """Known answers, as JSON. With `protocol`, a file, a folder or a glob."""
     inputs: Names = []
     outputs: Names = []
     start: Name | None = None
@@ -181,6 +187,19 @@ class Model(Section):
 
     @model_validator(mode="after")
     def _complete(self) -> "Model":
+        if self.protocol:
+            others = self.model_fields_set - {"protocol", "vectors", "ports", "byte_order", "timeout_cycles"}
+            if self.protocol == "lwc":
+                others |= self.model_fields_set & {"ports", "byte_order"}
+            if others:
+                raise ValueError(f"`protocol: {self.protocol}` does not go with `{min(others)}`")
+            if not self.vectors:
+                raise ValueError("`protocol` needs `vectors`")
+            return self
+        if not self.file:
+            raise ValueError("give either `file` or `protocol`")
+        if self.ports or self.byte_order:
+            raise ValueError("`ports` and `byte_order` need `protocol`")
         if bool(self.function) == bool(self.driver):
             raise ValueError("give either `function` or `driver`")
         if self.function and not (self.inputs and self.outputs):

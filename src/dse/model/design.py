@@ -42,6 +42,9 @@ class ModelSettings:
     timeout_cycles: int
     parameters: dict[str, Value]
     """All of the design's values, for the model to take as keyword arguments."""
+    protocol: Literal["lwc", "axi-stream"] | None = field(default=None, metadata=ONLY_IF_SET)
+    ports: dict[str, list[str]] = field(default_factory=dict, metadata=ONLY_IF_SET)
+    byte_order: Literal["little", "big"] | None = field(default=None, metadata=ONLY_IF_SET)
 
 
 @dataclass(frozen=True)
