@@ -8,8 +8,9 @@ from dse.errors import suggestion
 from dse.model.design import Design
 from dse.model.status import Status
 from dse.records import encode
-from dse.sources import resets, structure, wiring_checks
+from dse.sources import literals, resets, structure, wiring_checks
 from dse.sources.attributes import INTENT, REQUEST, Intent, Request
+from dse.sources.interface_ports import port_paths
 from dse.sources.reading import FROM_VHDL, VHDL_SUFFIXES, Reading, read_design
 from dse.sources.refusals import format_names, refusal
 from dse.sources.survey import Port, Survey
@@ -35,6 +36,8 @@ class Circuit:
     from_vhdl: Blob | None
     other_resets: dict[str, int] = field(default_factory=dict)
     """The active level of each further reset port."""
+    port_paths: dict[str, str] = field(default_factory=dict)
+    """For each port that is a signal of a SystemVerilog interface, its path from the top."""
     registered_tables: bool = False
     """Whether a ROM takes its address straight from a register that Yosys would absorb."""
 
@@ -42,6 +45,10 @@ class Circuit:
         """In order of name, without the clock."""
         ports = (port for port in self.ports if port.direction == direction and port.name != self.clock)
         return sorted(ports, key=lambda port: port.name)
+
+    def path_of(self, port: str) -> str:
+        """What Verilog calls a port, below an instance of the top."""
+        return self.port_paths.get(port) or literals.identifier(port)
 
 
 def elaborate(design: Design) -> Steps[Circuit]:
@@ -66,6 +73,7 @@ def elaborate(design: Design) -> Steps[Circuit]:
         gates=found.gates,
         notes=_notes(found, outcome),
         from_vhdl=outcome.files.get(FROM_VHDL),
+        port_paths=port_paths(design),
         other_resets={name: int(resets.active_level(found, name) == "high") for name in others},
         registered_tables="merged address FF" in outcome.text("tables.txt"),
     )

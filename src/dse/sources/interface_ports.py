@@ -29,6 +29,12 @@ def with_flat_ports(design: Design) -> Design:
     return wrapper.design(design) if wrapper else design
 
 
+def has_shared_bus(design: Design) -> bool:
+    """Whether several modules drive one of the top's interfaces. Read apart, each would drive all of its outputs."""
+    wrapper = _wrapper(design)
+    return wrapper is not None and wrapper.has_shared_bus
+
+
 def port_paths(design: Design) -> dict[str, str]:
     """For each port of the circuit that is a signal of an interface, its path from the top, such as `bus.data`."""
     wrapper = _wrapper(design)

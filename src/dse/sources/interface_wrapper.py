@@ -58,6 +58,8 @@ class Wrapper:
     values: dict[str, str]
     buses: list[Bus]
     ports: list[FlatPort]
+    has_shared_bus: bool = False
+    """Whether the signals of one interface are driven from several modules."""
 
     def design(self, inner: Design) -> Design:
         """The design with this wrapper as its top, in which its parameters are bound."""
@@ -140,6 +142,7 @@ def _with_ports(wrapper: Wrapper, compilation: Compilation, design: Design) -> W
     top = _top(compilation)
     _check_values(top, design, None)
     ports = []
+    has_shared_bus = False
     buses = {bus.port: bus for bus in wrapper.buses}
     for port in top.body.portList:
         if port.name not in buses:
@@ -148,6 +151,7 @@ def _with_ports(wrapper: Wrapper, compilation: Compilation, design: Design) -> W
         pins: dict[str, list[str]] = {}
         for instance in _elements(top.parentScope.find(f"dse_{port.name}")):
             _check_values(instance, design, port.name)
+            has_shared_bus |= _is_shared(instance, analysis)
             for flat in _signals(instance, port.modport, analysis):
                 ports.append(flat)
                 if flat.is_pin:
@@ -156,7 +160,7 @@ def _with_ports(wrapper: Wrapper, compilation: Compilation, design: Design) -> W
     for name, count in Counter(port.name for port in ports).items():
         if count > 1:
             raise Failure(Status.ERROR, f"two signals of {design.top} would both become the port {name}: rename one")
-    return replace(wrapper, buses=list(buses.values()), ports=ports)
+    return replace(wrapper, buses=list(buses.values()), ports=ports, has_shared_bus=has_shared_bus)
 
 
 def _check_values(instance: Node, design: Design, port: str | None) -> None:
@@ -182,7 +186,7 @@ def _elements(symbol: Node) -> list[Node]:
 def _signals(instance: Node, modport: str, analysis: AnalysisManager) -> Iterator[FlatPort]:
     """A signal that the design drives is an output. One that nothing drives is an input, if the design can see it."""
     path = instance.hierarchicalPath
-    signals = [member for member in instance.body if member.kind in (SymbolKind.Variable, SymbolKind.Net)]
+    signals = _members(instance)
     pins = {port.name for port in instance.body.portList if getattr(port, "direction", None) == ArgumentDirection.In}
     outputs = {port.name for port in instance.body.portList} - pins
     listed = {}
@@ -204,6 +208,17 @@ def _signals(instance: Node, modport: str, analysis: AnalysisManager) -> Iterato
         if direction:
             flat = _flat(f"{path.removeprefix(f'{TOP}.dse_')}.{signal.name}", direction, signal.type)
             yield replace(flat, is_pin=signal.name in pins)
+
+
+def _members(instance: Node) -> list[Node]:
+    return [member for member in instance.body if member.kind in (SymbolKind.Variable, SymbolKind.Net)]
+
+
+def _is_shared(instance: Node, analysis: AnalysisManager) -> bool:
+    drivers = [driver.containingSymbol for signal in _members(instance) for driver in analysis.getDrivers(signal)]
+    bodies = [driver.parentScope.containingInstance for driver in drivers]
+    modules = {body.hierarchicalPath for body in bodies if body is not None}
+    return len(modules - {TOP, instance.hierarchicalPath}) > 1
 
 
 def _drivers(signal: Node, analysis: AnalysisManager) -> list[str]:

@@ -15,7 +15,7 @@ from dse.model.status import Status
 from dse.sources import ghdl, languages, literals, parameters, pragmas, structure
 from dse.sources.file_set import VHDL_SUFFIXES
 from dse.sources.ghdl import FROM_VHDL, GHDL_OPTIONS, ghdl_files, top_library
-from dse.sources.interface_ports import with_flat_ports
+from dse.sources.interface_ports import has_shared_bus, with_flat_ports
 from dse.sources.literals import defines_file
 from dse.sources.mixed.translation import translate
 from dse.sources.templating import script
@@ -70,7 +70,10 @@ def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Ou
         yield from check_vector_lengths(design)
     if languages.is_mixed(design.sources):
         design = (yield from translate(design)).design
-    reading = read_hdl(design)
+    is_flat = has_shared_bus(design)
+    if is_flat and _keeps_modules(design):
+        raise Failure(Status.ERROR, f"modules cannot be kept apart where several drive one interface of {design.top}")
+    reading = read_hdl(design, Reader.SLANG_FLAT if is_flat else None)
     while True:
         plan = complete(reading)
         if reading.successors:  # as verdicts, these failures are cached

@@ -59,7 +59,7 @@ class Parsed:
         return compilation
 
     def interface_ports(self, module: str) -> dict[str, str]:
-        """By each port of the module that is an interface, the interface's name. That of a generic one is `interface`."""
+        """By each port of the module that is an interface, its name, which for a generic one is `interface`."""
         members = self._tree.root.members
         interfaces = {node.header.name.valueText for node in members if node.kind == SyntaxKind.InterfaceDeclaration}
         ports = {}

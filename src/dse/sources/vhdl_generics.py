@@ -50,15 +50,15 @@ class Types:
         """The type in lower case, with the definition of each subtype in place of its name."""
         written = re.sub(r"^(\w+\.)+", "", written.lower())
         seen = set()
-        while (mark := _mark(written)) in self._subtypes and mark not in seen:
+        while (mark := type_mark(written)) in self._subtypes and mark not in seen:
             seen.add(mark)
             constraint = written.removeprefix(mark)
             definition = re.sub(r"^(\w+\.)+", "", self._subtypes[mark])
-            written = _mark(definition) + constraint if constraint else definition
+            written = type_mark(definition) + constraint if constraint else definition
         return written
 
     def kind(self, written: str) -> Kind:
-        mark = _mark(self.resolved(written))
+        mark = type_mark(self.resolved(written))
         return next((kind for marks, kind in _KINDS.items() if re.fullmatch(marks, mark)), Kind.OTHER)
 
     def has_length(self, written: str) -> bool:
@@ -67,11 +67,11 @@ class Types:
 
     def literals(self, written: str) -> list[str]:
         """Those of an enumeration, in order. Empty for any other type."""
-        listed = re.search(rf"\btype\s+{_mark(self.resolved(written))}\s+is\s*\(([^)]*)\)", self._code)
+        listed = re.search(rf"\btype\s+{type_mark(self.resolved(written))}\s+is\s*\(([^)]*)\)", self._code)
         return re.findall(r"\w+", listed[1]) if listed else []
 
 
-def _mark(written: str) -> str:
+def type_mark(written: str) -> str:
     return re.split(r"\W", written)[0]
 
 

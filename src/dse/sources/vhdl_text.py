@@ -175,6 +175,12 @@ def components(text: str) -> list[Component]:
     return found
 
 
+def context_clauses(text: str) -> list[str]:
+    """The `library`, `use` and `context` clauses before a file's first unit."""
+    units = design_units(text)
+    return [" ".join(clause.split()) for clause in re.findall(r"[^;]+;", units[0].context)] if units else []
+
+
 def text_before_entity(text: str, entity: str) -> str | None:
     """The file up to the entity's heading, which ends with its context clause. None if the entity is not in it."""
     text = _without_comments(text)

@@ -7,13 +7,16 @@ from functools import partial
 from dse.engine.plan import Failure, Files, Outcome, Steps
 from dse.model.design import Design
 from dse.model.status import Status
+from dse.sim.cross_check.mixed import cross_check_mixed
+from dse.sim.cross_check.opinion import Opinion, unchecked
 from dse.sim.cross_check.recording import TIMEOUT_S, CannotCheck, Recording, Stimulus, TooSlow, lines_of, tally
 from dse.sim.cross_check.verilog import record_in_icarus, record_in_verilator
 from dse.sim.cross_check.vhdl import record_in_ghdl
 from dse.sim.jobs import EXPECTED, RECORDING, RESULT, STIMULUS, DifferenceJob, DifferenceResult, RandomResult
 from dse.sim.plans import circuit_simulation, clocking_of
 from dse.sources.elaboration import Circuit
-from dse.sources.file_set import VHDL_SUFFIXES
+from dse.sources.interface_ports import with_flat_ports
+from dse.sources.languages import is_mixed, top_is_vhdl
 from dse.sources.templating import script
 
 MIN_CYCLES = 8
@@ -58,14 +61,6 @@ _VERILATOR = _Simulator(
 _GHDL = _Simulator("ghdl", "GHDL", "`sudo apt install ghdl`", _VHDL_CAUSES, record_in_ghdl)
 
 
-@dataclass(frozen=True)
-class Opinion:
-    """The simulator that agreed with the circuit, or else what to tell the user."""
-
-    simulator: str | None = None
-    notice: str | None = None
-
-
 def stimulus_from(outcome: Outcome) -> Stimulus:
     """The excerpt that a simulation program wrote."""
     return Stimulus(outcome.files[STIMULUS], lines_of(outcome.text(EXPECTED)))
@@ -76,15 +71,15 @@ def cross_check(design: Design, circuit: Circuit, stimulus: Stimulus | None) -> 
 
     Without stimulus, a seeded random one is used.
     """
-    is_vhdl = [unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units]
-    if any(is_vhdl) and not all(is_vhdl):
-        return _unchecked(design, ["no simulator reads both VHDL and Verilog"])
+    if is_mixed(design.sources):
+        return (yield from cross_check_mixed(design, circuit, stimulus, cross_check))
+    design = with_flat_ports(design)
     try:
         stimulus = stimulus or (yield from _random_stimulus(circuit))
     except CannotCheck as reason:
-        return _unchecked(design, [str(reason)])
+        return unchecked(design, [str(reason)])
 
-    simulators = [_GHDL] if any(is_vhdl) else [_ICARUS, _VERILATOR]
+    simulators = [_GHDL] if top_is_vhdl(design) else [_ICARUS, _VERILATOR]
     reasons = []
     missing = []
     for simulator in simulators:
@@ -105,17 +100,12 @@ def cross_check(design: Design, circuit: Circuit, stimulus: Stimulus | None) -> 
         try:
             yield from _compare(circuit, stimulus, recording, simulator)
         except CannotCheck as reason:
-            return _unchecked(design, [str(reason)])
+            return unchecked(design, [str(reason)])
         return Opinion(simulator.name)
     if missing == simulators:
         first = simulators[0]
         return Opinion(notice=f"No design is cross-checked against its sources: get {first.title} with {first.remedy}")
-    return _unchecked(design, reasons)
-
-
-def _unchecked(design: Design, reasons: list[str]) -> Opinion:
-    """The notice names the architecture, so that it is said once for all of its designs."""
-    return Opinion(notice=f"{design.architecture} is not cross-checked against its sources: {'; '.join(reasons)}")
+    return unchecked(design, reasons)
 
 
 def _random_stimulus(circuit: Circuit) -> Steps[Stimulus]:

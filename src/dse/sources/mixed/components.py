@@ -28,7 +28,9 @@ _INTEGER_BITS = 32
 
 class Binder:
     def __init__(self, modules: Sequence[Module], components: Sequence[Component], types: Types) -> None:
-        self._modules = {module.name.lower(): module for module in modules} | {module.name: module for module in modules}
+        self._modules = {module.name.lower(): module for module in modules} | {
+            module.name: module for module in modules
+        }
         self._components = components
         self._types = types
 

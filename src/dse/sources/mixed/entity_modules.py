@@ -41,7 +41,9 @@ def entity_module(
     parameters = [spellings[generic.lower()] for generic in entity.parameters]
     generics = {spellings[generic.lower()]: about for generic, about in entity.parameters.items()}
     open_vectors = [
-        name for name, each in generics.items() if types.kind(each.type) is Kind.VECTOR and not types.has_length(each.type)
+        name
+        for name, each in generics.items()
+        if types.kind(each.type) is Kind.VECTOR and not types.has_length(each.type)
     ]
     variants = []
     for use, module in translations.items():

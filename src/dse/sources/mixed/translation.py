@@ -37,6 +37,8 @@ class Translation:
     design: Design
     """The Verilog sources as they are, and FROM_VHDL."""
     parts: list[VhdlPart]
+    top_is_vhdl: bool
+    """If so, the first part is the top."""
 
 
 def translate(design: Design) -> Steps[Translation]:
@@ -73,7 +75,7 @@ class _Translator:
         for _ in range(MAX_CROSSINGS):
             uses = self._new_uses()
             if not uses:
-                return Translation(self._in_verilog(), self.parts)
+                return Translation(self._in_verilog(), self.parts, self.top_is_vhdl)
             for use in uses:
                 entity = self.entities[use.entity]
                 generics = yield from generics_of(use, entity, self.vhdl, self.types)
