@@ -62,7 +62,7 @@ class Parsed:
         """By each port of the module that is an interface, its name, which for a generic one is `interface`."""
         members = self._tree.root.members
         interfaces = {node.header.name.valueText for node in members if node.kind == SyntaxKind.InterfaceDeclaration}
-        ports = {}
+        ports: dict[str, str] = {}
         for node in members:
             if node.kind == SyntaxKind.ModuleDeclaration and node.header.name.valueText == module:
                 ports |= {name: kind for name, kind in _port_types(node) if kind in (*interfaces, "interface")}

@@ -19,7 +19,8 @@ class Constant:
 
     @property
     def text(self) -> str:
-        return (int(self.number) % 2**self.width).to_bytes((self.width + 7) // 8).lstrip(b"\0").decode("latin-1")
+        bits = int(self.number) % (1 << self.width)
+        return bits.to_bytes((self.width + 7) // 8).lstrip(b"\0").decode("latin-1")
 
     def __str__(self) -> str:
         return f'"{self.text}"' if self.is_text else str(self.number)
