@@ -32,12 +32,15 @@ class ArchitectureFiles:
     bench: Stager | None
     helpers: dict[str, object]
     model: ModelFiles | None
+    macros: dict[str, bytes]
 
 
 def read_files(declared: Declared) -> ArchitectureFiles:
     keys = declared.keys
     if keys.model and keys.testbench:
         raise declared.error(("testbench",), "give either `model` or `testbench`")
+    if keys.clock and keys.clocks and keys.clock != keys.clocks[0].port:
+        raise declared.error(("clocks",), f"`clock` is {keys.clock}: list that port first here, or leave `clock` out")
     files = _file_set(declared, ("sources",), keys.sources)
     _add_libraries(declared, files)
     top = keys.top or files.top
@@ -49,6 +52,7 @@ def read_files(declared: Declared) -> ArchitectureFiles:
         bench=_bench_stager(declared, keys.testbench, files) if keys.testbench else None,
         helpers=_helpers(declared, keys.helpers) if keys.helpers else {},
         model=_model_files(declared, keys.model) if keys.model else None,
+        macros={name: declared.find(("macros", name), path)[0].read_bytes() for name, path in keys.macros.items()},
     )
 
 

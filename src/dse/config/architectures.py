@@ -10,7 +10,7 @@ from dse.config.declared import Declared, Origin, Point
 from dse.config.document import Place
 from dse.config.unused_names import NameCheck
 from dse.errors import InputError
-from dse.model.design import Design, Model, ModelSettings, Testbench, Value, Variant
+from dse.model.design import Design, FurtherClock, Model, ModelSettings, Testbench, Value, Variant
 from dse.sources.duplicates import defined_twice
 from dse.sources.parameters import wrong_kinds
 from dse.sources.staging import Staged, Stager, StagingError
@@ -60,7 +60,7 @@ class DesignMaker:
             architecture=keys.name,
             sources=staged.sources,
             top=files.top,
-            clock=keys.clock,
+            clock=keys.clocks[0].port if keys.clocks else keys.clock,
             reset=keys.reset,
             reset_active=keys.reset_active,
             parameters=staged.parameters,
@@ -72,6 +72,8 @@ class DesignMaker:
             testbench=_testbench(keys.testbench, bench) if keys.testbench and bench else None,
             keep=tuple(keys.keep),
             workloads=keys.workloads,
+            further_clocks=tuple(FurtherClock(clock.port, clock.frequency) for clock in keys.clocks[1:]),
+            macros=files.macros,
         )
         return self._checked(design, staged)
 

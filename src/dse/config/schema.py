@@ -15,6 +15,7 @@ from dse.sources.literals import IDENTIFIER
 
 MAX_DESIGNS = 10_000
 MAX_TRIALS = 100_000
+MAX_CLOCKS = 16
 
 T = TypeVar("T")
 
@@ -209,6 +210,31 @@ class Model(Section):
         return self
 
 
+class ClockPort(Section):
+    port: Name
+    frequency: Clock | None = None
+    """Leave out for a clock that runs as fast as the first."""
+
+
+def _port(value: Any) -> Any:
+    return {"port": value} if isinstance(value, str) else value
+
+
+def _distinct_clocks(clocks: list[ClockPort]) -> list[ClockPort]:
+    if len({clock.port for clock in clocks}) < len(clocks):
+        raise ValueError("a port is listed twice")
+    if clocks and clocks[0].frequency:
+        raise ValueError("the first clock takes its frequency from `constraints`")
+    return clocks
+
+
+ClockPorts = Annotated[
+    list[Annotated[ClockPort, BeforeValidator(_port, json_schema_input_type=str | ClockPort)]],
+    Field(max_length=MAX_CLOCKS),
+    AfterValidator(_distinct_clocks),
+]
+
+
 class Architecture(Section):
     name: Label
     description: str = ""
@@ -227,6 +253,8 @@ class Architecture(Section):
     top: Name | None = None
     clock: Name | None = None
     """Leave out for combinational logic."""
+    clocks: ClockPorts = []
+    """In place of `clock`, for several. Constraints and searches move the first."""
     reset: Name | None = None
     reset_active: Literal["high", "low"] | None = None
     parameters: dict[Name, Sweep] = {}
@@ -245,6 +273,8 @@ class Architecture(Section):
     """Cycles per operation, where simulation does not count them."""
     model: Model | None = None
     testbench: Testbench | None = None
+    macros: dict[Name, str] = {}
+    """By module, the Liberty file of a hard macro. The module in `sources` is its behavioural model."""
     keep: Paths = []
     """Names or globs of the modules that nothing is optimised into or out of."""
     workloads: dict[Label, dict[Name, Scalar]] = {}

@@ -68,6 +68,13 @@ class Testbench:
 
 
 @dataclass(frozen=True)
+class FurtherClock:
+    port: str
+    mhz: float | None = None
+    """None for one that runs as fast as the first clock."""
+
+
+@dataclass(frozen=True)
 class Design:
     """An architecture with every parameter bound and every file rendered."""
 
@@ -89,6 +96,14 @@ class Design:
     """Names or globs of the modules that nothing is optimised into or out of."""
     workloads: dict[str, dict[str, Value]] = field(default_factory=dict, metadata=ONLY_IF_SET)
     """By name, the values that the bench or the driver gets."""
+    further_clocks: tuple[FurtherClock, ...] = field(default=(), metadata=ONLY_IF_SET)
+    macros: dict[str, bytes] = field(default_factory=dict, metadata=ONLY_IF_SET)
+    """By the name of each module that is a hard macro on an ASIC, the text of its Liberty file."""
+
+    @property
+    def clocks(self) -> list[str]:
+        """The clock ports. Constraints and searches move the first."""
+        return [self.clock, *(clock.port for clock in self.further_clocks)] if self.clock else []
 
     @cached_property
     def digest(self) -> str:

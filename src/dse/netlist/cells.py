@@ -38,7 +38,7 @@ class CellPin:
 
 @dataclass(frozen=True)
 class FlipFlop:
-    """Liberty's `ff` group. Everything but `state` is a function of the cell's pins."""
+    """Liberty's `ff` or `latch` group. Everything but `state` is a function of the cell's pins."""
 
     state: list[str]
     """The names that output functions use for the stored value, and for its inverse."""
@@ -46,6 +46,8 @@ class FlipFlop:
     next_state: str
     clear: str | None = None
     preset: str | None = None
+    is_latch: bool = False
+    """If so, it is open while `clocked_on` holds."""
 
 
 @dataclass(frozen=True)

@@ -63,17 +63,21 @@ class Bench:
         self._now = np.zeros(simulator.input_width, np.uint8)
         self._inputs: list[Bits] = []
         self._outputs: list[Bits] = []
+        self._clocking = clocking
+        self._rows_per_cycle = 2 if clocking.by_steps else 1
         if clocking.reset:
+            resets = clocking.resets if clocking.further_clocks else {clocking.reset: clocking.reset_level}
             for _ in range(RESET_CYCLES):
-                self.step(**{clocking.reset: clocking.reset_level})
-            self._set(clocking.reset, 1 - clocking.reset_level)
+                self.step(**resets)
+            for name, level in resets.items():
+                self._set(name, 1 - level)
         self._checked_from = self.cycle
         self._measured_from = self.cycle
 
     @property
     def cycle(self) -> int:
         """How many cycles have been taken."""
-        return len(self._inputs)
+        return len(self._inputs) // self._rows_per_cycle
 
     def width(self, port: str) -> int:
         place = self._simulator.inputs.get(port) or self._simulator.outputs[port]
@@ -85,9 +89,12 @@ class Bench:
             raise NeverEnds(f"the simulation has not ended after {self._max_cycles:,} cycles")
         for name, value in inputs.items():
             self._set(name, value)
-        self._inputs.append(self._now.copy())
-        self._outputs.append(self._simulator.settle(self._now))
-        self._simulator.tick()
+        if self._clocking.by_steps:
+            idle = self._clocking.idle_level
+            self._apply(clocks_at=1 - idle if self.cycle else idle)
+            self._apply(clocks_at=idle)
+        else:
+            self._apply()
         return Outputs(self._simulator.outputs, self._outputs[-1], self.cycle - 1)
 
     def measure_from_here(self) -> None:
@@ -108,8 +115,18 @@ class Bench:
     def trace(self) -> Trace:
         left_out = np.zeros(self.cycle, bool)
         left_out[self._idle_cycles] = True
-        inputs = np.array(self._inputs)
-        return Trace(inputs, np.array(self._outputs), self._checked_from, self._measured_from, left_out)
+        rows = self._rows_per_cycle
+        inputs, outputs = np.array(self._inputs), np.array(self._outputs)
+        return Trace(inputs, outputs, rows * self._checked_from, rows * self._measured_from, left_out.repeat(rows))
+
+    def _apply(self, clocks_at: int | None = None) -> None:
+        """Simulate and record one row of the trace."""
+        if clocks_at is not None:
+            for clock in self._clocking.clocks:
+                self._set(clock, clocks_at)
+        self._inputs.append(self._now.copy())
+        self._outputs.append(self._simulator.settle(self._now))
+        self._simulator.tick()
 
     def _set(self, name: str, value: int) -> None:
         width = self.width(name)

@@ -14,6 +14,7 @@ from dse.sim.model_inputs import refuse_other_files
 from dse.sim.model_loading import add_model_folders_to_path, load_function
 from dse.sim.operations import run_operations
 from dse.sim.simulator import YOSYS_GATES, Bits, CannotSimulate, Simulator
+from dse.sim.stepping import simulator_for
 from dse.sources.yosys_json import read_top
 
 SEED = 2017
@@ -59,7 +60,7 @@ def main() -> None:
     refuse_other_files()
     function = load_function(settings, job.workload)
     try:
-        simulator = Simulator(read_top(GATES), YOSYS_GATES, job.clocking.clock)
+        simulator = simulator_for(read_top(GATES), YOSYS_GATES, job.clocking)
         bench = Bench(simulator, job.clocking)
         if settings.driver:
             figures = figures_of(function(bench, random.Random(SEED)))
@@ -72,7 +73,7 @@ def main() -> None:
     except CannotSimulate as error:
         sys.exit(f"ERROR: {error}")
     trace = bench.trace()
-    if bench.cycle <= trace.checked_from:
+    if len(trace.inputs) <= trace.checked_from:
         sys.exit(f"ERROR: {settings.file}: the driver {settings.driver} never calls bench.step()")
     trace.save()
     write_excerpt(trace, simulator)

@@ -1,4 +1,4 @@
-"""Which ports are a design's clock and resets. Every simulation program has this in its job."""
+"""Which ports are a design's clocks and resets. Every simulation program has this in its job."""
 
 from dataclasses import dataclass, field
 
@@ -11,6 +11,15 @@ class Clocking:
     """The value that asserts `reset`."""
     other_resets: dict[str, int] = field(default_factory=dict)
     """The value that asserts each further reset port."""
+    further_clocks: list[str] = field(default_factory=list)
+    by_steps: bool = False
+    """Whether a row of a trace is a step, and not a cycle: see `dse.sim.stepping`."""
+    idle_level: int = 0
+    """That of the clocks at the end of a cycle. It is 1 where every data port belongs to a falling edge."""
+
+    @property
+    def clocks(self) -> list[str]:
+        return [self.clock, *self.further_clocks] if self.clock else []
 
     @property
     def resets(self) -> dict[str, int]:

@@ -12,12 +12,22 @@ MISMATCH = {Status.VERIFY_FAILED: r"^MISMATCH:"}
 
 
 def clocking_of(circuit: Circuit) -> Clocking:
-    return Clocking(circuit.clock, circuit.reset, circuit.reset_level, circuit.other_resets)
+    edges = circuit.clock_tree.port_edges.values() if circuit.clock_tree else []
+    return Clocking(
+        clock=circuit.clock,
+        reset=circuit.reset,
+        reset_level=circuit.reset_level,
+        other_resets=circuit.other_resets,
+        further_clocks=circuit.clocks[1:],
+        by_steps=circuit.by_steps,
+        idle_level=int(circuit.by_steps and not any(edge.rising for edge in edges)),
+    )
 
 
 def circuit_simulation(
     program: str, job: object, circuit: Circuit, files: Files, outputs: tuple[str, ...], lowering: str = "gates.ys"
 ) -> Plan:
     """The plan that lowers the circuit to gates, and runs one of our programs on them."""
-    files = {**files, JOB: encode(job), "design.il": circuit.rtlil, "gates.ys": script(f"sim/scripts/{lowering}")}
+    lowering_script = script(f"sim/scripts/{lowering}", by_steps=circuit.by_steps)
+    files = {**files, JOB: encode(job), "design.il": circuit.rtlil, "gates.ys": lowering_script}
     return Plan("simulation", files, (("yosys", "-s", "gates.ys"), (program,)), outputs, MISMATCH)

@@ -52,13 +52,26 @@ class _Level:
     outputs: slice
 
 
+@dataclass(frozen=True)
+class Storage:
+    """A flip-flop or a latch of a library."""
+
+    trigger: Net
+    """Rises when it takes its input, and for a latch stays high while it does."""
+    shown: Net
+    """What it stores, unless a set or a clear overrides that."""
+    outputs: list[Net]
+    is_latch: bool
+
+
 class Simulator:
     """Ports are laid end to end in order of name, least significant bit first. The clock has no place there."""
 
     def __init__(self, module: Module, cells: Mapping[str, Cell], clock: str | None) -> None:
         self._gates: dict[Net, _Gate] = {}
         self._registers: dict[Net, Net] = {}
-        self._clock_pins: list[_Gate] = []
+        self.storage: list[Storage] = []
+        """In the order of `state`. Empty for the plain flip-flops of Yosys, whose clock needs no check."""
         for name, instance in module.cells.items():
             if instance.type not in cells:
                 raise CannotSimulate(f"no model for the cell type {instance.type}")
@@ -77,12 +90,12 @@ class Simulator:
         self._state_slice = slice(self._input_slice.stop, len(sources))
         self._levels = self._levelise()
         self.depth = len(self._levels)
-        self._output_index = self._positions(output_nets)
-        self._next_index = self._positions(list(self._registers.values()))
+        self._output_index = self.positions(output_nets)
+        self._next_index = self.positions(list(self._registers.values()))
 
         self.values: Bits = np.full(len(self.index), X, np.uint8)
         self.values[:2] = 0, 1
-        self.clock_tree = self._find_clock_tree(clock_nets)
+        self.clock_tree = self._find_clock_tree(clock_nets) if clock else np.zeros(len(self.index), bool)
         """True for the nets that carry the clock."""
         self._load_initial_values(module)
 
@@ -91,10 +104,18 @@ class Simulator:
         """The registers, as a view that can be written."""
         return self.values[self._state_slice]
 
+    def power_up(self, state: Bits) -> None:
+        self.state[:] = state
+
     def settle(self, inputs: Bits) -> Bits:
         """The outputs that these inputs give before the next clock edge."""
+        self.values[self._input_slice] = inputs
+        self.evaluate()
+        return self.values.take(self._output_index)
+
+    def evaluate(self) -> None:
+        """Bring every gate up to date with the inputs and the state."""
         values = self.values
-        values[self._input_slice] = inputs
         for level in self._levels:
             rows = values.take(level.inputs)
             address = rows[0].astype(np.int32)
@@ -103,7 +124,6 @@ class Simulator:
                 address += row
             address += level.tables
             values[level.outputs] = self._tables.take(address)
-        return values.take(self._output_index)
 
     def tick(self) -> None:
         self.values[self._state_slice] = self.values.take(self._next_index)
@@ -121,7 +141,7 @@ class Simulator:
 
     def clear(self, nets: list[Net]) -> None:
         """Put 0 into those of the nets that are registers of unknown value."""
-        self.values[self._positions(list(filter(self.is_unknown_register, nets)))] = 0
+        self.values[self.positions(list(filter(self.is_unknown_register, nets)))] = 0
 
     def _load_initial_values(self, module: Module) -> None:
         for net in module.netnames.values():
@@ -132,7 +152,7 @@ class Simulator:
     def _add(self, name: str, instance: Instance, cell: Cell) -> None:
         """Add the gates and the register that stand for one instance."""
         nets = {pin: bits[0] for pin, bits in instance.connections.items() if bits}
-        if instance.type == _YOSYS_REGISTER:
+        if cell is YOSYS_GATES[_YOSYS_REGISTER]:
             self._registers[nets["Q"]] = nets["D"]
             return
 
@@ -149,7 +169,9 @@ class Simulator:
             self._gates[nets[inverse]] = bind(f"!{true}")
             self._gates[f"{name} _next"] = bind(_with_set_and_clear(cell.ff, cell.ff.next_state))
             self._registers[nets["_stored"]] = f"{name} _next"
-            self._clock_pins.append(bind(cell.ff.clocked_on))
+            self._gates[f"{name} _trigger"] = bind(cell.ff.clocked_on)
+            outputs = [nets[pin] for pin in cell.pins_named("output") if pin in nets]
+            self.storage.append(Storage(f"{name} _trigger", nets[true], outputs, cell.ff.is_latch))
         for pin_name, pin in cell.pins.items():
             if pin.direction != "output" or pin_name not in nets:
                 continue
@@ -157,7 +179,7 @@ class Simulator:
                 raise CannotSimulate(f"{name} ({instance.type}) has no function, or shares the net that it drives")
             self._gates[nets[pin_name]] = bind(pin.function)
 
-    def _positions(self, nets: list[Net]) -> NDArray[np.intp]:
+    def positions(self, nets: list[Net]) -> NDArray[np.intp]:
         return np.array([self.index.get(net, _UNDRIVEN) for net in nets], np.intp)
 
     def _levelise(self) -> list[_Level]:
@@ -176,7 +198,7 @@ class Simulator:
             width = max(1, *(len(inputs) for _, inputs in gates))
             # A narrower gate is padded in front with the constant 0, which leaves its address as it is.
             padded = [net for _, inputs in gates for net in ["0"] * (width - len(inputs)) + inputs]
-            input_positions = self._positions(padded).reshape(-1, width).T.copy()
+            input_positions = self.positions(padded).reshape(-1, width).T.copy()
             table_offsets = np.array([offsets[function] for function, _ in gates], np.int32)
             first = len(self.index)
             levels.append(_Level(input_positions, table_offsets, slice(first, first + len(outputs))))
@@ -187,13 +209,11 @@ class Simulator:
         """With all else unknown, raise the clock and lower it: every library flip-flop must see exactly that."""
         phases = []
         for phase in (1, 0):
-            self.values[self._positions(clock_nets)] = phase
+            self.values[self.positions(clock_nets)] = phase
             self.settle(self.values[self._input_slice])
             phases.append(self.values.copy())
-            for function, inputs in self._clock_pins:
-                seen = self.values[self._positions(inputs)]
-                if X in seen or function.table[tuple(seen)] != phase:
-                    raise CannotSimulate("a flip-flop is not driven by the rising edge of the clock")
+            if (self.values[self.positions([each.trigger for each in self.storage])] != phase).any():
+                raise CannotSimulate("a flip-flop is not driven by the rising edge of the clock")
         tree: NDArray[np.bool_] = (phases[0] ^ phases[1]) == 1
         return tree
 

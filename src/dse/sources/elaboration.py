@@ -1,16 +1,18 @@
 """From sources to one circuit with its parameters bound. Simulation and every flow start from that circuit."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from dse.engine.plan import Blob, Failure, Outcome, Plan, Steps
 from dse.errors import suggestion
-from dse.model.design import Design
+from dse.model.design import Design, FurtherClock
 from dse.model.status import Status
 from dse.records import encode
 from dse.sources import literals, resets, structure, wiring_checks
 from dse.sources.attributes import INTENT, REQUEST, Intent, Request
 from dse.sources.interface_ports import port_paths
+from dse.sources.clocks.plan import find_clocks
+from dse.sources.clocks.tree import ClockJob, ClockTree
 from dse.sources.reading import FROM_VHDL, VHDL_SUFFIXES, Reading, read_design
 from dse.sources.refusals import format_names, refusal
 from dse.sources.survey import Port, Survey
@@ -40,10 +42,29 @@ class Circuit:
     """For each port that is a signal of a SystemVerilog interface, its path from the top."""
     registered_tables: bool = False
     """Whether a ROM takes its address straight from a register that Yosys would absorb."""
+    further_clocks: tuple[FurtherClock, ...] = ()
+    clock_tree: ClockTree | None = None
+    """None where all state changes on the rising edge of one clock."""
+    macros: dict[str, bytes] = field(default_factory=dict)
+    """The Liberty file of each hard macro that it holds, by module."""
+
+    @property
+    def clocks(self) -> list[str]:
+        return [self.clock, *(clock.port for clock in self.further_clocks)] if self.clock else []
+
+    @property
+    def by_steps(self) -> bool:
+        """Whether a row of its trace is a step, with the clocks among the inputs, and not a cycle."""
+        return self.clock_tree is not None
 
     def data_ports(self, direction: str) -> list[Port]:
-        """In order of name, without the clock."""
-        ports = (port for port in self.ports if port.direction == direction and port.name != self.clock)
+        """In order of name, without the clocks."""
+        return [port for port in self.traced_ports(direction) if port.name not in self.clocks]
+
+    def traced_ports(self, direction: str) -> list[Port]:
+        """Those that a trace has columns for, in order of name."""
+        left_out = None if self.by_steps else self.clock
+        ports = (port for port in self.ports if port.direction == direction and port.name != left_out)
         return sorted(ports, key=lambda port: port.name)
 
     def path_of(self, port: str) -> str:
@@ -60,7 +81,7 @@ def elaborate(design: Design) -> Steps[Circuit]:
     yield from _check(design, found, outcome)
     reset, active = resets.find_reset(found, design.reset)
     others = [name for name in resets.reset_ports(found) if name != reset] if design.clock else []
-    return Circuit(
+    circuit = Circuit(
         rtlil=outcome.files["design.il"],
         registers=outcome.files["registers.il"],
         intent=intent,
@@ -76,7 +97,16 @@ def elaborate(design: Design) -> Steps[Circuit]:
         port_paths=port_paths(design),
         other_resets={name: int(resets.active_level(found, name) == "high") for name in others},
         registered_tables="merged address FF" in outcome.text("tables.txt"),
+        further_clocks=design.further_clocks,
+        macros=_macros_used(design, intent),
     )
+    if found.has_only_rising_edge_of(design.clock) and not design.further_clocks and not circuit.macros:
+        return circuit
+    levels = {circuit.reset: circuit.reset_level} | circuit.other_resets if circuit.reset else {}
+    tree = yield from find_clocks(circuit.rtlil, ClockJob(design.clocks, levels))
+    if not tree.clocks:
+        return circuit
+    return replace(circuit, clock_tree=tree, notes=circuit.notes + tree.notes)
 
 
 def survey_design(design: Design) -> Steps[Survey]:
@@ -87,7 +117,7 @@ def survey_design(design: Design) -> Steps[Survey]:
 
 def _request(design: Design) -> Request:
     has_vhdl = any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units)
-    return Request(design.top, design.keep, ignore_case=has_vhdl)
+    return Request(design.top, (*design.keep, *design.macros), ignore_case=has_vhdl)
 
 
 def _plan(design: Design, reading: Reading) -> Plan:
@@ -109,14 +139,20 @@ def _run(design: Design) -> Steps[Outcome]:
 
 
 def _check_kept_names(design: Design, intent: Intent) -> None:
-    """Raise Failure for a name in `keep` that matches no module. One that these parameters leave unused is no fault."""
+    """Raise Failure for a name in `keep` or `macros` that matches no module. One that is unused here is no fault."""
     request = _request(design)
     modules = {instance.module for instance in intent.instances}
-    for pattern in design.keep:
+    for key, pattern in (*(("keep", name) for name in design.keep), *(("macros", name) for name in design.macros)):
         if not any(request.matches(pattern, module) for module in modules):
             modules |= structure.modules(design.sources, defines=design.defines).keys()
         if not any(request.matches(pattern, module) for module in modules):
-            raise Failure(Status.ERROR, f"`keep`: no module matches '{pattern}'. {suggestion(pattern, modules)}")
+            raise Failure(Status.ERROR, f"`{key}`: no module matches '{pattern}'. {suggestion(pattern, modules)}")
+
+
+def _macros_used(design: Design, intent: Intent) -> dict[str, bytes]:
+    request = _request(design)
+    modules = {instance.module for instance in intent.instances if instance.path}
+    return {name: text for name, text in design.macros.items() if any(request.matches(name, each) for each in modules)}
 
 
 def _check(design: Design, found: Survey, outcome: Outcome) -> Steps[None]:

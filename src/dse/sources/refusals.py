@@ -17,7 +17,7 @@ def format_names(names: Sequence[str], most: int = 6) -> str:
 
 def _unknown_clock_or_reset(design: Design, survey: Survey) -> str | None:
     inputs = survey.one_bit_inputs
-    for role, name in (("clock", design.clock), ("reset", design.reset)):
+    for role, name in (*(("clock", clock) for clock in design.clocks), ("reset", design.reset)):
         if name and name not in inputs:
             return (
                 f"the {role} '{name}' is not a one-bit input of {design.top}. {suggestion(name, inputs)} "
@@ -43,17 +43,10 @@ def _empty_memories(design: Design, survey: Survey) -> str | None:
     return f"memories that nothing writes or fills, which synthesis would remove: {format_names(survey.empty_memories)}"
 
 
-def _several_clocks(design: Design, survey: Survey) -> str | None:
-    if len(survey.clocks) <= 1:
+def _set_reset_latches(design: Design, survey: Survey) -> str | None:
+    if not survey.set_reset_latches:
         return None
-    clocks = format_names(survey.clocks)
-    return f"several clocks, of which dse can time only one: {clocks}. Gated and divided clocks count"
-
-
-def _latches(design: Design, survey: Survey) -> str | None:
-    if not survey.latches:
-        return None
-    return f"latches, which dse cannot time: {format_names(survey.latches)}. Assign them on every path"
+    return f"latches that no clock opens, which dse cannot time: {format_names(survey.set_reset_latches)}"
 
 
 def _asynchronous_loads(design: Design, survey: Survey) -> str | None:
@@ -63,22 +56,18 @@ def _asynchronous_loads(design: Design, survey: Survey) -> str | None:
 
 
 def _other_clock(design: Design, survey: Survey) -> str | None:
-    for clock in survey.clocks:
-        if clock not in survey.one_bit_inputs:
-            return f"the registers are clocked by {clock}, which is not an input port. Use a clock enable instead"
-        if clock != design.clock:
-            return f"the registers are clocked by '{clock}': set `clock: {clock}`"
-    return None
-
-
-def _falling_edge(design: Design, survey: Survey) -> str | None:
-    if not survey.falling_clocks:
+    unnamed = [clock for clock in survey.clocks if clock in survey.one_bit_inputs and clock not in design.clocks]
+    if not unnamed:
         return None
-    return f"registers on the falling edge of {survey.falling_clocks[0]}, which dse cannot time"
+    clocks = [*(clock for clock in design.clocks if clock in survey.clock_ports), *unnamed]
+    if len(clocks) == 1:
+        return f"the registers are clocked by '{clocks[0]}': set `clock: {clocks[0]}`"
+    return f"several clocks, of which the config does not name {format_names(unnamed)}: set `clocks: [{', '.join(clocks)}]`"
 
 
 def _clock_as_data(design: Design, survey: Survey) -> str | None:
-    if design.clock not in survey.used_as_data:
+    """Where logic makes clocks or opens latches, the analysis of the clocks tells those from data."""
+    if design.clock not in survey.used_as_data or not survey.has_only_rising_edge_of(design.clock):
         return None
     return f"the clock {design.clock} also feeds logic or an output, which dse cannot time"
 
@@ -103,11 +92,9 @@ _CHECKS: tuple[Callable[[Design, Survey], str | None], ...] = (
     _narrow_parameter,
     _black_boxes,
     _empty_memories,
-    _several_clocks,
-    _latches,
+    _set_reset_latches,
     _asynchronous_loads,
     _other_clock,
-    _falling_edge,
     _clock_as_data,
     _three_state_logic,
     _wrong_reset_level,

@@ -1,5 +1,6 @@
 """Describe an elaborated design: its ports, clocks, latches and black boxes. Reads Yosys JSON, writes a `Survey`."""
 
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,11 +8,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dse.records import write_record
+from dse.sources.clocks.storage import LATCHES
 from dse.sources.yosys_json import Bit, Instance, Module, read_top
 
 Level = Literal["high", "low"]
 
-_LATCHES = ("$dlatch", "$adlatch", "$dlatchsr", "$sr")
+_CLOCK_NAME = re.compile(r"(?:cl?k|clock)(?!_?(?:en|gate|sel))", re.IGNORECASE)
 _MEMORY = "$mem_v2"
 _CLOCK_PINS = ("CLK", "WR_CLK", "RD_CLK")
 
@@ -30,6 +32,8 @@ class Survey:
     ports: tuple[Port, ...]
     rising_clocks: list[str]
     falling_clocks: list[str]
+    clock_ports: list[str]
+    """The inputs that seem to be clocks."""
     used_as_data: list[str]
     """The ports that reach anything but a clock pin."""
     asynchronous_resets: dict[str, Level]
@@ -40,6 +44,7 @@ class Survey:
     """The bits that each parameter of the top ended up with."""
     empty_memories: list[str]
     latches: list[str]
+    set_reset_latches: list[str]
     black_boxes: list[str]
     tristates: bool
     constant_outputs: list[str]
@@ -55,12 +60,15 @@ class Survey:
     def one_bit_inputs(self) -> list[str]:
         return [port.name for port in self.ports if port.direction == "input" and port.width == 1]
 
+    def has_only_rising_edge_of(self, clock: str | None) -> bool:
+        return not self.latches and not self.falling_clocks and set(self.rising_clocks) <= {clock}
+
     def port_names(self, direction: str) -> list[str]:
         return [port.name for port in self.ports if port.direction == direction]
 
 
 def survey(module: Module) -> Survey:
-    names = _bit_names(module)
+    names = module.best_bit_names()
     cells = [cell for cell in module.cells.values() if cell.is_built_in]
     memories = [cell for cell in cells if cell.type == _MEMORY]
     edges = list(_clock_edges(cells))
@@ -68,13 +76,15 @@ def survey(module: Module) -> Survey:
         ports=tuple(Port(name, port.direction, len(port.bits)) for name, port in module.ports.items()),
         rising_clocks=sorted({names[bit] for bit, rising in edges if rising}),
         falling_clocks=sorted({names[bit] for bit, rising in edges if not rising}),
+        clock_ports=_clock_ports(module, cells),
         used_as_data=_used_as_data(module, cells),
         asynchronous_resets={names[bit]: level for bit, level in _resets(cells, "ARST")},
         synchronous_resets=_synchronous_resets(cells, names),
         asynchronous_loads=_stored_in((cell for cell in cells if "ALOAD" in cell.connections), names),
         parameters=module.parameter_default_values,
         empty_memories=_empty(memories),
-        latches=_stored_in((cell for cell in cells if cell.type in _LATCHES), names),
+        latches=_stored_in((cell for cell in cells if cell.type in LATCHES), names),
+        set_reset_latches=_stored_in((cell for cell in cells if cell.type == "$sr"), names),
         black_boxes=sorted({cell.type for cell in module.cells.values() if not cell.is_built_in}),
         tristates=any(cell.type == "$tribuf" for cell in cells),
         constant_outputs=_constant_outputs(module),
@@ -83,15 +93,21 @@ def survey(module: Module) -> Survey:
     )
 
 
-def _bit_names(module: Module) -> dict[Bit, str]:
-    """A name for each bit: a port's if there is one, else one that the user wrote, else one of Yosys's."""
-    best_first = sorted(module.netnames, key=lambda name: (name not in module.ports, module.netnames[name].hide_name))
-    names: dict[Bit, str] = {}
-    for name in reversed(best_first):
-        net = module.netnames[name]
-        for index, bit in enumerate(net.bits, net.offset):
-            names[bit] = name if len(net.bits) == 1 else f"{name}[{index}]"
-    return names
+def _clock_ports(module: Module, cells: list[Instance]) -> list[str]:
+    """The inputs that clock a register directly, or that have a clock's name and reach one through logic."""
+    direct = {bit for bit, _ in _clock_edges(cells)}
+    drivers = {bit: cell for cell in cells for bit in cell.connections.get("Y", [])}
+    waiting = [*direct, *(cell.connections["EN"][0] for cell in cells if cell.type in LATCHES)]
+    reached = set()
+    while waiting:
+        bit = waiting.pop()
+        if bit not in reached:
+            reached.add(bit)
+            waiting += drivers[bit].bits("input") if bit in drivers else []
+    inputs = {
+        name: port.bits[0] for name, port in module.ports.items() if port.direction == "input" and len(port.bits) == 1
+    }
+    return [name for name, bit in inputs.items() if bit in direct or (bit in reached and _CLOCK_NAME.search(name))]
 
 
 def _clock_edges(cells: list[Instance]) -> Iterator[tuple[Bit, bool]]:

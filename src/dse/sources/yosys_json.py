@@ -85,6 +85,16 @@ class Module(Struct, omit_defaults=True):
         barriers = (cell for cell in self.cells.values() if cell.type == BARRIER)
         return {cell.connections["Y"][0]: cell.connections["A"][0] for cell in barriers}
 
+    def best_bit_names(self) -> dict[Bit, str]:
+        """A name for each net: a port's if there is one, else one that the user wrote, else one of Yosys's."""
+        best_first = sorted(self.netnames, key=lambda name: (name not in self.ports, self.netnames[name].hide_name))
+        names: dict[Bit, str] = {}
+        for name in reversed(best_first):
+            net = self.netnames[name]
+            for index, bit in enumerate(net.bits, net.offset):
+                names[bit] = name if len(net.bits) == 1 else f"{name}[{index}]"
+        return names
+
     def public_bit_names(self) -> dict[Bit, str]:
         """A name for each net that the designer has named."""
         names: dict[Bit, str] = {}

@@ -11,6 +11,7 @@ from dse.records import JOB, read_record, write_record
 from dse.sim.cross_check.excerpt import read_rows
 from dse.sim.jobs import GATES, RECORDING, RESULT, STIMULUS, Difference, DifferenceJob, DifferenceResult
 from dse.sim.simulator import YOSYS_GATES, Bits, Simulator
+from dse.sim.stepping import StepSimulator, simulator_for
 from dse.sim.trace import show
 from dse.sources.yosys_json import read_top
 
@@ -36,7 +37,9 @@ def _difference_at(simulator: Simulator, outputs: Bits, recorded: Bits, cycle: i
 def main() -> None:
     job = read_record(JOB, DifferenceJob)
     module = read_top(GATES)
-    simulator = Simulator(module, YOSYS_GATES, job.clocking.clock)
+    simulator = simulator_for(module, YOSYS_GATES, job.clocking)
+    if isinstance(simulator, StepSimulator):
+        simulator.races_are_unknown = True
     recorded = read_rows(RECORDING, simulator.output_width)
     inputs = read_rows(STIMULUS, simulator.input_width)[: len(recorded)]
     for name in job.cleared:
@@ -52,7 +55,7 @@ def main() -> None:
         difference = _difference_at(simulator, outputs, recorded, *map(int, differing[0]))
     elif _lost_signal(outputs, recorded):
         # State that was never reset is an innocent source of x. Does the signal stay lost without that?
-        simulator.state[:] = np.where(initial_state == X, 0, initial_state)
+        simulator.power_up(np.where(initial_state == X, 0, initial_state))
         outputs = simulator.run(inputs)
         if lost := _lost_signal(outputs, recorded):
             difference = _difference_at(simulator, outputs, recorded, *lost)

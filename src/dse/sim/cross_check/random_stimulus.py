@@ -12,6 +12,7 @@ from dse.sim.clocking import Clocking
 from dse.sim.cross_check.excerpt import affordable_cycles, write_excerpt
 from dse.sim.jobs import GATES, RESULT, RandomResult, Register
 from dse.sim.simulator import YOSYS_GATES, Bits, CannotSimulate, Simulator
+from dse.sim.stepping import StepSimulator, simulator_for, with_clocks
 from dse.sim.trace import RESET_CYCLES, Trace
 from dse.sources.yosys_json import Module, read_top
 
@@ -52,7 +53,17 @@ def _stimulus(simulator: Simulator, clocking: Clocking) -> Bits:
         inputs[:, simulator.inputs[name]] = 1 - level
         for start in range(0, cycles // 2, RESET_EVERY):
             inputs[start : start + RESET_CYCLES, simulator.inputs[name]] = level
+    if isinstance(simulator, StepSimulator):
+        return _with_unequal_clocks(inputs, simulator, clocking)
     return inputs
+
+
+def _with_unequal_clocks(inputs: Bits, simulator: StepSimulator, clocking: Clocking) -> Bits:
+    """Each further clock leaves out some of its pulses, so that a register on the wrong clock shows."""
+    steps = with_clocks(inputs, simulator, clocking)
+    for place, column in enumerate(simulator.clock_columns[1:]):
+        steps[:: 2 * (3 + place), column] = clocking.idle_level
+    return steps
 
 
 def _registers_without_initial_value(module: Module, simulator: Simulator) -> list[Register]:
@@ -67,18 +78,17 @@ def main() -> None:
     clocking = read_record(JOB, Clocking)
     module = read_top(GATES)
     try:
-        simulator = Simulator(module, YOSYS_GATES, clocking.clock)
+        simulator = simulator_for(module, YOSYS_GATES, clocking)
     except CannotSimulate as error:
         sys.exit(f"CANNOT: {error}")
     inputs = _stimulus(simulator, clocking)
     registers = _registers_without_initial_value(module, simulator)
-    initial_state = simulator.state.copy()
     outputs = simulator.run(inputs)
 
     cleared = []
     if registers and np.mean(outputs != X) < MIN_KNOWN:
         cleared = registers
-        simulator.state[:] = initial_state
+        simulator = simulator_for(module, YOSYS_GATES, clocking)
         for register in cleared:
             simulator.clear(module.netnames[register.name].bits)
         outputs = simulator.run(inputs)

@@ -63,7 +63,7 @@ class TooSlow(CannotCheck):
 
 def pins(circuit: Circuit, direction: str) -> list[Pins]:
     placed: list[Pins] = []
-    for port in circuit.data_ports(direction):
+    for port in circuit.traced_ports(direction):
         placed.append(Pins(port.name, placed[-1].high + 1 if placed else 0, port.width))
     return placed
 

@@ -61,7 +61,8 @@ def _harness(design: Design, circuit: Circuit) -> str:
         top=design.top,
         context=_CONTEXT_CLAUSE.findall(text),
         generics=generics,
-        clock=circuit.clock,
+        clock=None if circuit.by_steps else circuit.clock,
+        clocks=circuit.clocks if circuit.by_steps else [],
         inputs=pins(circuit, "input"),
         outputs=pins(circuit, "output"),
     )

@@ -1,0 +1,28 @@
+"""Yosys's own flip-flops and latches of one bit, described as a Liberty library would."""
+
+import re
+from collections.abc import Mapping
+
+from dse.netlist.cells import Cell, CellPin, FlipFlop
+from dse.sources.yosys_json import Module
+
+_TYPE = re.compile(r"\$_(DFF|DFFSR|ALDFF|DLATCH|DLATCHSR)_([NP]+)([01]?)_")
+
+
+def with_yosys_storage(cells: Mapping[str, Cell], module: Module) -> dict[str, Cell]:
+    """The cells, and each such flip-flop or latch that the module has."""
+    types = {instance.type for instance in module.cells.values()}
+    return dict(cells) | {name: _cell(*found.groups()) for name in types if (found := _TYPE.fullmatch(name))}
+
+
+def _cell(kind: str, polarities: str, reset_value: str) -> Cell:
+    is_latch = "LATCH" in kind
+    pins = ["E" if is_latch else "C", *{"DFFSR": "SR", "DLATCHSR": "SR", "ALDFF": "L"}.get(kind, "R")]
+    active = {pin: pin if polarity == "P" else f"!{pin}" for pin, polarity in zip(pins, polarities, strict=False)}
+    clear, preset = active.get("R"), active.get("S")
+    if reset_value == "1":
+        clear, preset = None, clear
+    if kind == "ALDFF":
+        clear, preset = f"{active['L']} & !AD", f"{active['L']} & AD"
+    storage = FlipFlop(["IQ", "IQN"], active[pins[0]], "D", clear, preset, is_latch)
+    return Cell({"Q": CellPin("output", "IQ")}, storage)

@@ -1,0 +1,169 @@
+"""The logic between a circuit's clocks and its clock pins, as a tree of two-input AND and OR gates.
+
+The module has that logic as AND gates and inverters, as `scripts/clock_logic.ys.j2` leaves it. The tree has no
+inverter: each of its nets rises only when its clock does, and a pin says whether it takes the net or its inverse.
+"""
+
+import itertools
+from dataclasses import dataclass
+from typing import Literal
+
+from dse.sources.clocks.storage import ClockPin
+from dse.sources.yosys_json import BARRIER, Bit, Instance, Module
+
+AND = "$_AND_"
+NOT = "$_NOT_"
+
+_INVERSES: dict[Bit, Bit] = {"0": "1", "1": "0"}
+
+
+class CannotTime(Exception):
+    """The message says what, and what to do about it."""
+
+
+@dataclass(frozen=True)
+class ClockNet:
+    source: Bit
+    """The port or the register that it comes from."""
+    net: Bit
+    inverted: bool = False
+
+
+@dataclass(frozen=True)
+class Gate:
+    kind: Literal["and", "or", "barrier"]
+    source: Bit
+    inputs: tuple[Bit, ...]
+    """The first carries the clock. A second one is its enable, or the same clock by another way."""
+    output: Bit
+
+
+class ClockNetwork:
+    """Adds to the module whatever logic the enables need. The gates themselves are left to the caller."""
+
+    def __init__(self, module: Module, ports: list[str], pins: list[ClockPin]) -> None:
+        self.module = module
+        self.gates: list[Gate] = []
+        """Each after those that it reads."""
+        self.names = module.best_bit_names()
+        self.port_nets = [module.ports[port].bits[0] for port in ports]
+        self.registers = {net: pin for pin in pins if "Q" in pin.cell.connections for net in pin.outputs()}
+        self.logic = {
+            cell.connections["Y"][0]: cell for cell in module.cells.values() if cell.type in (AND, NOT, BARRIER)
+        }
+        self._new_nets = itertools.count(module.highest_bit() + 1)
+        self._leaves: dict[Bit, frozenset[Bit]] = {}
+        self._traced: dict[tuple[Bit, Bit], ClockNet] = {}
+        self._fixed: dict[tuple[Bit, Bit, int], Bit] = {}
+        self._sole_sources = {net for pin in pins if len(leaves := self.leaves(pin.net)) == 1 for net in leaves}
+
+    def new_net(self) -> int:
+        return next(self._new_nets)
+
+    def add(self, cell_type: str, *inputs: Bit) -> Bit:
+        """Add one of Yosys's gates, and return its output."""
+        output = self.new_net()
+        connections = {pin: [net] for pin, net in zip("AB", inputs, strict=False)}
+        self.module.cells[f"$enable{output}"] = Instance(cell_type, connections | {"Y": [output]})
+        return output
+
+    def leaves(self, net: Bit) -> frozenset[Bit]:
+        """The ports and registers that the net is a function of."""
+        if net not in self._leaves:
+            if net in self.logic:
+                self._leaves[net] = frozenset().union(*map(self.leaves, _inputs(self.logic[net])))
+            else:
+                self._leaves[net] = frozenset([net] if isinstance(net, int) else [])
+        return self._leaves[net]
+
+    def clock_of(self, pin: ClockPin) -> ClockNet:
+        """Raises CannotTime."""
+        return self._trace(pin.net, self._source_of(pin), pin)
+
+    def carries_a_clock(self) -> set[Bit]:
+        """The module's own nets on the way to the pins that have been asked for."""
+        return {net for net, source in self._traced if net != source}
+
+    def with_clock_at(self, net: Bit, source: Bit, level: int) -> Bit:
+        """A net with the value that `net` has while the clock is at that level."""
+        if net == source:
+            return str(level)
+        if source not in self.leaves(net):
+            return net
+        if (net, source, level) not in self._fixed:
+            cell = self.logic[net]
+            inputs = [self.with_clock_at(each, source, level) for each in _inputs(cell)]
+            self._fixed[net, source, level] = inputs[0] if cell.type == BARRIER else self._folded(cell.type, inputs)
+        return self._fixed[net, source, level]
+
+    def held_by(self, pin: ClockPin) -> str:
+        """The name of what a pin clocks, for a message."""
+        name = self.names.get(pin.outputs()[0], "a register").split("[")[0]
+        return pin.cell.parameters.get("MEMID", name).lstrip("\\")
+
+    def _folded(self, cell_type: str, inputs: list[Bit]) -> Bit:
+        if cell_type == NOT:
+            return _INVERSES.get(inputs[0]) or self.add(NOT, *inputs)
+        if "0" in inputs:
+            return "0"
+        varying = [net for net in inputs if net != "1"]
+        return self.add(AND, *varying) if len(varying) == 2 else next(iter(varying), "1")
+
+    def _source_of(self, pin: ClockPin) -> Bit:
+        leaves = self.leaves(pin.net)
+        sources = leaves.intersection(self.port_nets) or leaves & self._sole_sources
+        flip_flops = [net for net in sources if net in self.registers and not self.registers[net].is_latch]
+        if len(sources) == 1 and (flip_flops or sources <= set(self.port_nets)):
+            return next(iter(sources))
+
+        names = ", ".join(sorted(self.names.get(net, "logic") for net in sources or leaves)[:6])
+        held = self.held_by(pin)
+        if len(sources) > 1 and sources <= {*self.port_nets, *flip_flops}:
+            raise CannotTime(f"logic chooses between the clocks {names} for {held}, which dse cannot time")
+        if pin.is_latch:
+            raise CannotTime(
+                f"latches that no clock opens, which dse cannot time: {held}. Assign them on every path, or name "
+                f"their clock under `clock` or `clocks` (they are opened by {names})"
+            )
+        raise CannotTime(f"{held} is clocked by {names}: name the port that is its clock under `clock` or `clocks`")
+
+    def _trace(self, net: Bit, source: Bit, pin: ClockPin) -> ClockNet:
+        if (net, source) not in self._traced:
+            self._traced[net, source] = ClockNet(source, net) if net == source else self._behind(net, source, pin)
+        return self._traced[net, source]
+
+    def _behind(self, net: Bit, source: Bit, pin: ClockPin) -> ClockNet:
+        """The clock at the output of one of the module's gates."""
+        cell = self.logic[net]
+        clocked = [each for each in _inputs(cell) if source in self.leaves(each)]
+        clocks = [self._trace(each, source, pin) for each in clocked]
+        first = clocks[0]
+        if cell.type == NOT:
+            return ClockNet(source, first.net, not first.inverted)
+        if cell.type == BARRIER:
+            return self._gate("barrier", first)
+        if len(clocks) == 1:
+            (enable,) = (each for each in _inputs(cell) if each not in clocked)
+            return self._enabled(first, enable)
+        if first.inverted == clocks[1].inverted:
+            return self._gate("or" if first.inverted else "and", first, clocks[1].net)
+        for clock, other in zip(clocks, reversed(clocked), strict=True):
+            if clock.net == source:  # the other input matters only while this one is 1
+                return self._enabled(clock, self.with_clock_at(other, source, int(not clock.inverted)))
+        raise CannotTime(
+            f"logic chooses between the two edges of {self.names[source]} for {self.held_by(pin)}, "
+            "which dse cannot time"
+        )
+
+    def _enabled(self, clock: ClockNet, enable: Bit) -> ClockNet:
+        if clock.inverted:
+            return self._gate("or", clock, self._folded(NOT, [enable]))
+        return self._gate("and", clock, enable)
+
+    def _gate(self, kind: Literal["and", "or", "barrier"], clock: ClockNet, *others: Bit) -> ClockNet:
+        self.gates.append(Gate(kind, clock.source, (clock.net, *others), self.new_net()))
+        return ClockNet(clock.source, self.gates[-1].output, clock.inverted)
+
+
+def _inputs(gate: Instance) -> list[Bit]:
+    return [gate.connections[pin][0] for pin in "AB" if pin in gate.connections]

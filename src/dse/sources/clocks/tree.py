@@ -1,0 +1,82 @@
+"""What is known of a circuit's clocks, where it has more than the rising edge of one."""
+
+from dataclasses import dataclass, field
+from math import gcd
+from typing import NamedTuple
+
+
+class NetBit(NamedTuple):
+    wire: str
+    position: int
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A port, or a register that divides another clock. Times are in half periods of its port."""
+
+    name: str
+    port: int
+    """The place among the clocks of the port that it comes from."""
+    period: int = 2
+    rise: int = 0
+    fall: int = 1
+    parent: int | None = None
+    """The place of the clock that it divides."""
+    parent_edges: tuple[int, int, int] = (1, 2, 3)
+    """The parent's edges at which it rises, falls and rises again, counted from 1 as in SDC."""
+    aliases: tuple[NetBit, ...] = ()
+    """Every name of the dividing register."""
+
+
+class Edge(NamedTuple):
+    clock: int
+    """A place among the clocks."""
+    rising: bool
+
+
+@dataclass(frozen=True)
+class ClockTree:
+    clocks: tuple[Clock, ...]
+    """The ports in the config's order, then each divided clock after its parent."""
+    port_edges: dict[str, Edge]
+    """For each data port, the edge of the flip-flop that stands behind it."""
+    is_gated: bool = False
+    latches: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def ports(self) -> list[Clock]:
+        return [clock for clock in self.clocks if clock.parent is None]
+
+    @property
+    def divided(self) -> dict[int, Clock]:
+        """By their places among the clocks."""
+        return {place: clock for place, clock in enumerate(self.clocks) if clock.parent is not None}
+
+    @property
+    def has_logic(self) -> bool:
+        """Whether a gate or a register stands between a clock's port and something that it clocks."""
+        return self.is_gated or bool(self.divided)
+
+    @property
+    def other_port_edges(self) -> list[Edge]:
+        """The edges that data ports belong to, apart from the rising edges of the clock ports."""
+        edges = set(self.port_edges.values())
+        return sorted(edge for edge in edges if not edge.rising or edge.clock in self.divided)
+
+    def time_of(self, edge: Edge) -> int:
+        clock = self.clocks[edge.clock]
+        return (clock.rise if edge.rising else clock.fall) % clock.period
+
+    def periods_between(self, launch: Edge, capture: Edge) -> float:
+        """The time that a path has between two edges which come from the same port, in periods of that port."""
+        common = gcd(self.clocks[launch.clock].period, self.clocks[capture.clock].period)
+        half_periods = (self.time_of(capture) - self.time_of(launch)) % common or common
+        return half_periods / 2
+
+
+@dataclass(frozen=True)
+class ClockJob:
+    ports: list[str]
+    resets: dict[str, int] = field(default_factory=dict)
+    """The value that asserts each reset port."""
