@@ -1,5 +1,5 @@
 # synth, soft: Yosys's command, and the options that keep it from using DSP blocks and block RAM.
-# register: a flip-flop for the measuring wrapper.
+# register, falling_register: a flip-flop for the measuring wrapper, on either edge.
 # devices: the devices of a family that lists them, with values for the {fields} of its other keys.
 # wrapper, pins: templates for a wrapper of the family's own, and for the clock's pin.
 # cells: what each cell type or glob counts for. Any other cell type leaves the area unknown.
@@ -8,7 +8,8 @@ ecp5:
   synth: synth_ecp5
   soft: -nodsp -nobram
   arguments: ["--{device}", --package, "{package}", --speed, "{speed}"]
-  register: 'TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1")) {name} (.CLK(clk), .DI({d}), .Q({q}));'
+  register: 'TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1")) {name} (.CLK({clock}), .DI({d}), .Q({q}));'
+  falling_register: 'TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1"), .CLKMUX("INV")) {name} (.CLK({clock}), .DI({d}), .Q({q}));'
   devices: {12k: {}, 25k: {}, 45k: {}, 85k: {}, um-25k: {}, um-45k: {}, um-85k: {}, um5g-25k: {}, um5g-45k: {}, um5g-85k: {}}
   cells:
     LUT4: {luts: 1}
@@ -26,7 +27,8 @@ ice40:
   synth: synth_ice40 -device {timing}
   soft: -nobram
   arguments: ["--{device}", --package, "{package}", --pcf-allow-unconstrained]
-  register: 'SB_DFF {name} (.C(clk), .D({d}), .Q({q}));'
+  register: 'SB_DFF {name} (.C({clock}), .D({d}), .Q({q}));'
+  falling_register: 'SB_DFFN {name} (.C({clock}), .D({d}), .Q({q}));'
   devices:
     hx1k: &hx {timing: hx}
     hx4k: *hx
@@ -46,7 +48,8 @@ xilinx:
   synth: synth_xilinx -family xc7 -flatten -noiopad -noclkbuf -nodsp
   soft: -nobram
   arguments: [--device, "{name}{package}-{speed}", -o, xdc=pins.xdc]
-  register: 'FDRE #(.INIT(1''b0)) {name} (.C(clk), .CE(1''b1), .R(1''b0), .D({d}), .Q({q}));'
+  register: 'FDRE #(.INIT(1''b0)) {name} (.C({clock}), .CE(1''b1), .R(1''b0), .D({d}), .Q({q}));'
+  falling_register: 'FDRE_1 #(.INIT(1''b0)) {name} (.C({clock}), .CE(1''b1), .R(1''b0), .D({d}), .Q({q}));'
   wrapper: buffered_wrapper.v
   pins: pins.xdc
   devices:
@@ -72,5 +75,6 @@ xilinx:
     CARRY4: {}
     MUXF[78]: {}
     FD[RSCP]E: {ffs: 1}
+    FD[RSCP]E_1: {ffs: 1}
     RAMB18E1: {brams: 0.5}
     RAMB36E1: {brams: 1}

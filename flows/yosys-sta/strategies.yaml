@@ -44,6 +44,10 @@ retime:
   description: Registers move through the logic to even out the stages
   changes_architecture: true
   retime: true
+clock-gating:
+  description: A clock gate takes the place of each enable that eight or more flip-flops share
+  changes_architecture: true
+  clock_gates: 8
 recode-fsms:
   description: Synthesis chooses the encoding of each state machine, which is often one-hot
   changes_architecture: true

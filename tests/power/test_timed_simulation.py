@@ -89,7 +89,7 @@ class Netlist:
         sources = np.array([*(index[net] for net in self.inputs), *(net for group in groups for net in group.stored)])
         self.trace = Trace(np.array(inputs, np.uint8), np.full((len(inputs), 1), X, np.uint8), 1, 1, left_out)
         self.replay = replay(self.simulator, self.trace, sources, np.random.default_rng(0))
-        return GlitchSimulator(timed_netlist(self.simulator, groups, self.delays, sources, index[CLOCK]), self.replay)
+        return GlitchSimulator([timed_netlist(self.simulator, groups, self.delays, sources, index[CLOCK])], self.replay)
 
     def glitches(self, net, inputs, **options):
         """The toggles of that net which only delays cause."""
@@ -251,7 +251,7 @@ def test_a_sample_finds_the_mean_of_rare_busy_cycles(bursts, monkeypatch):
     monkeypatch.setattr(glitches, "SHORT_CHANGES", 0)
     netlist, timed, exact = bursts
     prices = np.ones(len(netlist.simulator.values))
-    found, again = (GlitchSimulator(timed, netlist.replay).estimate(prices) for _ in range(2))
+    found, again = (GlitchSimulator([timed], netlist.replay).estimate(prices) for _ in range(2))
     total = exact + netlist.replay.activity.toggles.sum()
     assert 0 < found.uncertainty <= glitches.AIM
     assert exact > 0.05 * total
@@ -263,9 +263,9 @@ def test_the_cap_ends_a_sample_and_says_how_far_it_got(bursts, monkeypatch):
     netlist, timed, _ = bursts
     monkeypatch.setattr(glitches, "SHORT_CHANGES", 0)
     monkeypatch.setattr(glitches, "MAX_EVENTS", 2000)
-    simulator = GlitchSimulator(timed, netlist.replay)
+    simulator = GlitchSimulator([timed], netlist.replay)
     assert simulator.estimate(np.ones(len(netlist.simulator.values))).uncertainty > glitches.AIM
-    assert simulator.loop.events < 4000
+    assert simulator.events < 4000
 
 
 def total(numbers: machine_code.Integers, count: int) -> int:

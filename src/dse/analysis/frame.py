@@ -5,16 +5,18 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from dse.model.columns import Column
-from dse.model.row import PARAMETER_PREFIX, Row
+from dse.model.row import CLOCK_PREFIX, PARAMETER_PREFIX, Row
 
 _TYPES = {str: "string", int: "Int64", float: "float64"}
 
 
 def to_frame(rows: Sequence[Row], columns: Iterable[Column]) -> pd.DataFrame:
-    """The given columns, then the rows' parameters. Unknown values are missing, never 0."""
+    """The given columns, then the rows' further clocks and parameters. Unknown values are missing, never 0."""
     data = {
         column.name: pd.Series([row.cell(column.name) for row in rows], dtype=_TYPES[column.kind]) for column in columns
     }
+    for port in dict.fromkeys(port for row in rows for port in row.clock_fmax_mhz):
+        data[CLOCK_PREFIX + port] = pd.Series([row.clock_fmax_mhz.get(port) for row in rows], dtype="float64")
     for name in dict.fromkeys(name for row in rows for name in row.parameters):
         data[PARAMETER_PREFIX + name] = _parameter([row.parameters.get(name) for row in rows])
     return pd.DataFrame(data)

@@ -131,7 +131,7 @@ class Subject:
         started = time.process_time()
         glitches = self._glitch_simulator.in_all_cycles()
         self._seconds = time.process_time() - started
-        self._events = self._glitch_simulator.loop.events
+        self._events = self._glitch_simulator.events
 
         replay, simulator = self._measurement.replay, self._measurement.simulator
         self._rates = np.where(simulator.clock_tree, 0, replay.activity.toggles + glitches.toggles)
@@ -142,7 +142,7 @@ class Subject:
         outputs = [group.nets[pin] for group in measurement.groups for pin in group.cell.pins_named("output")]
         nets = np.concatenate(outputs)
         rates = self._rates if rates is None else rates
-        return round(float(rates[nets[nets != UNCONNECTED]].sum()) * measurement.replay.counted_cycles)
+        return round(float(rates[nets[nets != UNCONNECTED]].sum()) * int(measurement.trace.counted.sum()))
 
     def picojoules(self, rates: Floats | None = None) -> float:
         """In the mean cycle, at these rates or else at our own."""
@@ -169,7 +169,7 @@ class Subject:
         stimulus = icarus_oracle.Stimulus(
             self._clock,
             self._measurement.trace.inputs,
-            self._glitch_simulator.netlist.input_delay_s,
+            self._glitch_simulator.netlists[0].input_delay_s,
             icarus_oracle.first_state(self._module, self._cells, self._measurement.simulator, replay),
         )
         bench = icarus_oracle.bench_files(self._module, self._cells, self._delays, stimulus, by_path=True)

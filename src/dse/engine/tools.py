@@ -6,11 +6,14 @@ platform or part, and its version covers the files that describe it.
 
 import importlib.metadata
 import os
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from dse.engine.probing import Tool, ToolMissing, build_version, locate, stamp, stated_version, variable
 from dse.engine.programs import PYTHON, find_program, is_program
+from dse.files import locked
 
 __all__ = ["Tool", "ToolMissing", "ToolSpec", "Toolbox"]
 
@@ -44,7 +47,9 @@ class ToolSpec:
         except importlib.metadata.PackageNotFoundError:
             raise ToolMissing(f"{self.name} is not installed. {advice}") from None
         argv = (*PYTHON, *self.python_arguments)
-        stated_version((*argv, self.version_option), release)  # so that parallel jobs do not all make the first start
+        # A WebAssembly tool compiles itself on its first start. Two at once overwrite the code that the other runs.
+        with locked(Path(sys.prefix)):
+            stated_version((*argv, self.version_option), release)
         return Tool(argv, f"{package} {release}")
 
 

@@ -11,6 +11,7 @@ from pydantic import StringConstraints
 from dse.engine.plan import Blob, Steps
 from dse.engine.tools import ToolSpec
 from dse.model.row import Row
+from dse.model.status import Status
 from dse.model.target import Settings, Target, Trial
 from dse.power.sign_off import SignOff
 from dse.sim.proof import Proof
@@ -41,6 +42,10 @@ class Implementation:
         """To a tenth of a picosecond, so that every figure follows from the period in the table."""
         assert self.figures.period_ns is not None
         return round(float(self.figures.period_ns), 4)
+
+    def meets(self, mhz: float) -> bool:
+        """Whether it runs at that clock. A flow sets the status `missed` where a further, fixed clock is too fast."""
+        return self.period_ns <= 1000 / mhz and self.figures.status != Status.MISSED
 
 
 def period_in_ps(mhz: float) -> int:

@@ -8,6 +8,7 @@ from dse.model.design import Value
 from dse.model.status import MEASURED, Status
 
 PARAMETER_PREFIX = "param_"
+CLOCK_PREFIX = "fmax_mhz_"
 
 Cell = str | int | float | None
 RowKey = tuple[str, ...]
@@ -87,6 +88,8 @@ class Row:
 
     parameters: Mapping[str, Value] = field(default_factory=dict)
     """The swept values. Each is a column, under its name with `param_` in front."""
+    clock_fmax_mhz: Mapping[str, float] = field(default_factory=dict)
+    """That of each further clock by itself. Each is a column, under its port's name with `fmax_mhz_` in front."""
 
     trial: int | None = None
     """Of a trial: its place in its search, from 1."""
@@ -112,6 +115,8 @@ class Row:
         """The value in a column that is named at run time."""
         if column.startswith(PARAMETER_PREFIX):
             return self.parameters.get(column.removeprefix(PARAMETER_PREFIX))
+        if column.startswith(CLOCK_PREFIX):
+            return self.clock_fmax_mhz.get(column.removeprefix(CLOCK_PREFIX))
         value: Cell = getattr(self, column)
         return None if value == "" else value
 
@@ -127,6 +132,8 @@ class Row:
             cell = getattr(self, each.name)
             if each.name not in _MAPPINGS and cell not in (None, ""):
                 known[each.name] = cell
+        for port, mhz in self.clock_fmax_mhz.items():
+            known[CLOCK_PREFIX + port] = mhz
         for name, value in self.parameters.items():
             known[PARAMETER_PREFIX + name] = value
         return known
@@ -168,12 +175,15 @@ class Row:
             for name, value in known.items()
             if name.startswith(PARAMETER_PREFIX)
         }
+        values["clock_fmax_mhz"] = {
+            name.removeprefix(CLOCK_PREFIX): value for name, value in known.items() if name.startswith(CLOCK_PREFIX)
+        }
         if "status" in values:
             values["status"] = Status(values["status"])
         return cls(**values)
 
 
-_MAPPINGS = ("parameters", "tools", "inputs")
+_MAPPINGS = ("parameters", "clock_fmax_mhz", "tools", "inputs")
 
 
 def derived(row: Row) -> Row:

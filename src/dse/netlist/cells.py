@@ -34,6 +34,7 @@ class CellPin:
     inverts: list[str] = field(default_factory=list)
     """The inputs whose rise makes this output fall."""
     energy: list[InternalPower] = field(default_factory=list)
+    is_clock: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,16 @@ class FlipFlop:
 
 
 @dataclass(frozen=True)
+class ClockGate:
+    """The pins of a cell that gates a clock for rising-edge flip-flops, behind a latch of its own."""
+
+    clock: str
+    enable: str
+    output: str
+    test: str | None = None
+
+
+@dataclass(frozen=True)
 class LeakageState:
     when: str | None
     watts: float
@@ -64,6 +75,9 @@ class Cell:
     dont_use: bool = False
     leakage_watts: float | None = None
     leakage_states: list[LeakageState] = field(default_factory=list)
+    buses: dict[str, list[str]] = field(default_factory=dict)
+    """The pins of each bus, such as `addr[0]`, the least significant first."""
+    clock_gate: ClockGate | None = None
 
     def pins_named(self, direction: str) -> list[str]:
         return [name for name, pin in self.pins.items() if pin.direction == direction]

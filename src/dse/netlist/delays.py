@@ -7,6 +7,7 @@ import numpy as np
 
 from dse.netlist.cell_timing import FALL, RISE, Arc, CellTiming, Delays, Grid, PinTiming, Setup
 from dse.netlist.cells import Cell, Cells, Table
+from dse.netlist.liberty_buses import pin_groups
 from dse.netlist.liberty_syntax import Group
 from dse.netlist.liberty_syntax import parse as parse_liberty
 from dse.netlist.library import axes, unit
@@ -15,28 +16,33 @@ from dse.netlist.tables import Floats, lookup
 from dse.records import read_record, write_record
 
 _EDGE_NAMES = {RISE: "rise", FALL: "fall"}
+_LAUNCHING = ("combinational", "rising_edge", "falling_edge")
+_CAPTURING = ("setup_rising", "recovery_rising", "setup_falling", "recovery_falling")
 _SLEWS = ("input_net_transition", "constrained_pin_transition")
 
 
 class _Reader:
     def __init__(self, library: Group) -> None:
+        self.library = library
         self.seconds = unit(library, "time_unit", "1ns")
         self.farads = unit(library, "capacitive_load_unit", "1pf")
         self.templates = {group.arguments[0]: group for group in library.all("lu_table_template")}
 
     def cell(self, group: Group, cell: Cell) -> CellTiming:
         pins = {}
-        for pin in group.all("pin"):
+        for name, pin in pin_groups(self.library, group)[0].items():
             timings = pin.all("timing")
             arcs = [arc for timing in timings for arc in self._arcs(timing)]
             setups = [setup for timing in timings for setup in self._setups(timing)]
-            for name in pin.arguments:
-                pins[name] = PinTiming(cell.pins[name].farads, arcs, setups)
+            pins[name] = PinTiming(cell.pins[name].farads, arcs, setups)
+        pins |= {bus: pins[members[0]] for bus, members in cell.buses.items()}
         inputs = sorted(cell.pins_named("input"))
-        return CellTiming(cell.area, pins, inputs, cell.pins_named("output"), _truth(cell, pins))
+        outputs = cell.pins_named("output")
+        outputs += [bus for bus, members in cell.buses.items() if members[0] in outputs]
+        return CellTiming(cell.area, pins, inputs, outputs, _truth(cell, pins))
 
     def _arcs(self, timing: Group) -> list[Arc]:
-        if not timing.attributes.get("timing_type", "combinational").startswith(("combinational", "rising_edge")):
+        if not timing.attributes.get("timing_type", "combinational").startswith(_LAUNCHING):
             return []
         arcs = []
         for edge, name in _EDGE_NAMES.items():
@@ -50,7 +56,7 @@ class _Reader:
         return arcs
 
     def _setups(self, timing: Group) -> list[Setup]:
-        if timing.attributes.get("timing_type") not in ("setup_rising", "recovery_rising"):
+        if timing.attributes.get("timing_type") not in _CAPTURING:
             return []
         setups = []
         for edge, name in _EDGE_NAMES.items():

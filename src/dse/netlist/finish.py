@@ -12,7 +12,7 @@ from dse.netlist.cells import Cell, Cells
 from dse.netlist.fanout import Load, add_buffers
 from dse.netlist.logic import parse as parse_function
 from dse.netlist.registers import Registers
-from dse.netlist.saving import AT_BOUNDARY, save_netlist
+from dse.netlist.saving import AT_BOUNDARY, ON_CLOCK, save_netlist
 from dse.records import read_record
 from dse.sources.yosys_json import BARRIER, Bit, Instance, Module, NetName, read_top
 
@@ -21,7 +21,7 @@ def finish(module: Module, library: Cells, buffer: str, registers: Registers) ->
     barriers = module.barriers()
     module.cells = {name: cell for name, cell in module.cells.items() if cell.type != BARRIER}
     for cell in module.cells.values():
-        cell.attributes = {}
+        cell.attributes = {ON_CLOCK: "1"} if ON_CLOCK in cell.attributes else {}
         cell.port_directions = {}
     module.netnames = {name: NetName([bit]) for bit, name in module.public_bit_names().items()}
     _mark_boundary_gates(module, library, set(barriers))
@@ -55,7 +55,7 @@ def _mark_boundary_gates(module: Module, library: Cells, behind_barriers: set[Bi
         return
     readers: dict[Bit, list[Instance]] = defaultdict(list)
     for cell in module.cells.values():
-        if cell.type in library and not library[cell.type].ff:
+        if cell.type in library and not library[cell.type].ff and ON_CLOCK not in cell.attributes:
             for pin in library[cell.type].pins_named("input"):
                 readers[cell.connections[pin][0]].append(cell)
     buffers = {name for name in library.keys() & {c.type for c in module.cells.values()} if _is_buffer(library[name])}
@@ -81,7 +81,9 @@ def _unseen_loads(module: Module, library: Cells, behind_barriers: set[Bit]) -> 
             if cell.type in flip_flop_inputs:
                 if bits and pin in flip_flop_inputs[cell.type]:
                     yield Load(bits, 0)
-            elif behind_barriers.intersection(bits):
+            elif cell.type not in library:  # a macro
+                yield from (Load(bits, position) for position, bit in enumerate(bits) if bit in behind_barriers)
+            elif behind_barriers.intersection(bits) and ON_CLOCK not in cell.attributes:
                 yield Load(bits, 0)
     for port in module.ports.values():
         if port.direction == "output":

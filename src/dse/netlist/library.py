@@ -8,10 +8,12 @@ import gzip
 import re
 import sys
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dse.netlist.cells import EDGES, Cell, CellPin, Cells, FlipFlop, InternalPower, LeakageState, Table
+from dse.netlist.cells import EDGES, Cell, CellPin, Cells, InternalPower, LeakageState, Table
+from dse.netlist.liberty_buses import pin_groups
+from dse.netlist.liberty_storage import clock_gate, gate_latch, gated_clock, storage
 from dse.netlist.liberty_syntax import Group, LibertyError, Source, split_arguments
 from dse.netlist.liberty_syntax import parse as parse_liberty
 from dse.netlist.summarise import can_start_abc, summarise
@@ -20,6 +22,8 @@ from dse.records import JOB, read_record, write_record
 
 # OpenSTA 2.0 applies a library's default wire-load model and OpenSTA 3 does not. Without one, they agree.
 _WIRE_LOAD = ("default_wire_load", "default_wire_load_selection")
+_MISSING_AREAS: dict[tuple[str, str, float | None], float] = {("osu018_stdcells", "LATCH", 0): 56}
+"""By library, cell and the area that it states. This latch is 5.6 by 10 um in the library's own LEF file."""
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
 
 
@@ -63,10 +67,17 @@ class CellReader:
 
     def _cell(self, cell: Group) -> Cell:
         leakage = cell.number("cell_leakage_power")
+        groups, buses = pin_groups(self.library, cell)
+        pins = {name: self._pin(cell, pin) for name, pin in groups.items()}
+        gate = clock_gate(cell)
+        if gate:
+            pins[gate.output] = replace(pins[gate.output], function=gated_clock(gate))
         return Cell(
-            pins={name: self._pin(cell, pin) for pin in cell.all("pin") for name in pin.arguments},
-            ff=_flip_flop(cell),
-            area=cell.number("area"),
+            pins=pins,
+            buses=buses,
+            clock_gate=gate,
+            ff=gate_latch(gate) if gate else storage(cell),
+            area=_MISSING_AREAS.get((self.library.name, cell.name, cell.number("area")), cell.number("area")),
             dont_use=cell.attributes.get("dont_use") == "true",
             leakage_watts=None if leakage is None else leakage * self.watts,
             leakage_states=self._leakage_states(cell),
@@ -89,6 +100,7 @@ class CellReader:
             volts=self._supply_volts(cell, pin),
             inverts=_inverted_inputs(pin),
             energy=self._internal_power(pin),
+            is_clock=pin.attributes.get("clock") == "true",
         )
 
     def _supply_volts(self, cell: Group, pin: Group) -> float | None:
@@ -136,20 +148,6 @@ def _inverted_inputs(pin: Group) -> list[str]:
         if timing.attributes.get("timing_sense") == "negative_unate":
             inverted.update(_related_pins(timing))
     return sorted(inverted)
-
-
-def _flip_flop(cell: Group) -> FlipFlop | None:
-    groups = cell.all("ff")
-    if not groups:
-        return None
-    functions = groups[0].attributes
-    return FlipFlop(
-        state=groups[0].arguments,
-        clocked_on=functions.get("clocked_on", "0"),
-        next_state=functions.get("next_state", "0"),
-        clear=functions.get("clear"),
-        preset=functions.get("preset"),
-    )
 
 
 def _source(file: LibertyFile, job: LibraryJob) -> Source:

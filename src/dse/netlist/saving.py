@@ -14,6 +14,8 @@ VERILOG, GATES, COUNTS = OUTPUTS = ("netlist.v", "gates.json", "counts.json")
 
 AT_BOUNDARY = "dse_boundary"
 """The attribute of a gate that reads a kept net or a port of a kept module. Only its clones have the same value."""
+ON_CLOCK = "dse_clock"
+"""The attribute of a gate that makes a clock. Mapping and timing repair leave it as it is."""
 
 identifier = cache(literals.identifier)
 
@@ -40,6 +42,13 @@ def _port_bit(name: str, port: Port, position: int) -> str:
     return f"{identifier(name)}[{port.index(position)}]"
 
 
+def _joined(bits: list[Bit], nets: dict[Bit, str]) -> str:
+    """What a pin is connected to, or a macro's bus."""
+    if len(bits) == 1:
+        return nets[bits[0]]
+    return "{" + ", ".join(nets[bit] for bit in reversed(bits)) + "}"
+
+
 def _verilog(module: Module) -> Iterator[str]:
     """The lines of one flat module."""
     yield f"module {TOP} ({', '.join(map(identifier, module.ports))});"
@@ -62,18 +71,19 @@ def _verilog(module: Module) -> Iterator[str]:
     written = {net.bits[0]: name for name, net in module.netnames.items() if name not in taken}
     for cell in module.cells.values():
         for bits in cell.connections.values():
-            if bits and bits[0] not in nets:
-                nets[bits[0]] = names.give(written.get(bits[0], "$"))
-                yield f"  wire {nets[bits[0]]};"
+            for bit in bits:
+                if bit not in nets:
+                    nets[bit] = names.give(written.get(bit, "$"))
+                    yield f"  wire {nets[bit]};"
     for instance, cell in zip(instances, module.cells.values(), strict=True):
-        pins = ", ".join(f".{identifier(pin)}({nets[bits[0]]})" for pin, bits in cell.connections.items() if bits)
+        pins = ", ".join(f".{identifier(pin)}({_joined(bits, nets)})" for pin, bits in cell.connections.items() if bits)
         yield f"  {identifier(cell.type)} {instance} ({pins});"
     yield from assignments
     yield "endmodule"
 
 
 def save_netlist(module: Module) -> None:
-    """Write OUTPUTS for a module whose pins and named nets are single bits."""
+    """Write OUTPUTS for a module whose named nets are single bits."""
     with Path(VERILOG).open("w", encoding="utf-8") as file:
         file.writelines(f"{line}\n" for line in _verilog(module))
     write_record(GATES, Netlist({TOP: module}))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dse.netlist.cells import ClockGate
+
 
 class LibertyFile(NamedTuple):
     staged: str
@@ -21,7 +23,7 @@ class LibraryJob:
 
 @dataclass(frozen=True)
 class Register:
-    """A cell used as a plain rising-edge flip-flop, with the names of its pins."""
+    """A cell used as a plain rising-edge flip-flop or as a plain latch, with the names of its pins."""
 
     cell: str
     clock: str
@@ -29,6 +31,13 @@ class Register:
     q: str
     tied: dict[str, int]
     """The level that keeps each set or reset pin inactive."""
+
+
+@dataclass(frozen=True)
+class Gate:
+    cell: str
+    inputs: list[str]
+    output: str
 
 
 @dataclass(frozen=True)
@@ -44,3 +53,10 @@ class Summary:
     with_controls: list[str]
     """The flip-flops that have an input besides clock and data."""
     time_unit_ns: float
+    gates: dict[str, Gate] = field(default_factory=dict)
+    """The smallest `and`, `or` and `buffer`, as far as the library has them, for the logic that makes clocks."""
+    latches: dict[str, Register] = field(default_factory=dict)
+    """The smallest that is open while its clock is `high`, and while it is `low`."""
+    all_latches: list[str] = field(default_factory=list)
+    clock_gate: tuple[str, ClockGate] | None = None
+    """The smallest integrated one."""

@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dse.netlist.cells import CellPin, InternalPower
 from dse.netlist.logic import Function, parse
@@ -38,7 +39,7 @@ class _Pin:
 class GroupEnergy:
     """The energy model of all instances of one cell. Every result has a value for each instance."""
 
-    def __init__(self, group: CellGroup, loads: PinLoads) -> None:
+    def __init__(self, group: CellGroup, loads: PinLoads, unloaded: NDArray[np.bool_] | None) -> None:
         self.group = group
         self._count = len(group.instances)
         self._pins = {}
@@ -46,6 +47,8 @@ class GroupEnergy:
             connected = np.flatnonzero(nets != UNCONNECTED).tolist()
             table = np.zeros((self._count, 3))
             table[connected] = loads.table[[loads.rows[f"{group.instances[place]}/{pin}"] for place in connected]]
+            if unloaded is not None:
+                table[unloaded[nets]] = 0
             self._pins[pin] = _Pin(*table.T)
 
     def joules_per_toggle(self, pin: str, activity: Activity) -> Floats:
@@ -133,8 +136,9 @@ def _mean_of_edges(arc: InternalPower, cause: _Pin, inverts: bool, farads: Float
 class EnergyModel:
     """That of a whole netlist."""
 
-    def __init__(self, groups: list[CellGroup], loads: PinLoads) -> None:
-        self.groups = [GroupEnergy(group, loads) for group in groups]
+    def __init__(self, groups: list[CellGroup], loads: PinLoads, unloaded: NDArray[np.bool_] | None = None) -> None:
+        """`unloaded` is true for the nets that are to have no slew and no load, as an ideal clock has none."""
+        self.groups = [GroupEnergy(group, loads, unloaded) for group in groups]
         self.has_tables = any(pin.energy for group in groups for pin in group.cell.pins.values())
 
     def joules_per_toggle(self, activity: Activity) -> Floats:

@@ -28,18 +28,25 @@ class Glitches:
 
 
 class GlitchSimulator:
-    def __init__(self, netlist: TimedNetlist, replay: Replay) -> None:
-        self.netlist = netlist
+    def __init__(self, netlists: list[TimedNetlist], replay: Replay) -> None:
+        """There is a netlist for each of the replay's phases."""
+        self.netlists = netlists
         self._replay = replay
         self._nets = len(replay.activity.toggles)
         self._active_cycles = np.flatnonzero(replay.changes).tolist()
         """Nothing glitches in a cycle in which nothing changes."""
-        self.loop = EventLoop(netlist.gates, netlist.clock)
+        self._loops = [EventLoop(netlist.gates, netlist.clock) for netlist in netlists]
+
+    @property
+    def events(self) -> int:
+        """How many have been run."""
+        return sum(loop.events for loop in self._loops)
 
     def in_cycle(self, cycle: int) -> Integers:
         """Each net's toggles, without the one that leaves it changed."""
         before, after = self._replay.source_values(cycle - 1), self._replay.source_values(cycle)
-        toggles = self.loop.raise_clock(self.netlist.table_starts_for(before, after))[: self._nets]
+        phase = self._replay.phases[cycle]
+        toggles = self._loops[phase].raise_clock(self.netlists[phase].table_starts_for(before, after))[: self._nets]
         return toggles & ~1
 
     def in_all_cycles(self) -> Glitches:
@@ -64,16 +71,16 @@ class GlitchSimulator:
         joules: list[float] = []
         events_per_draw = 0.0
         while True:
-            if len(joules) >= active and self.loop.events + active * events_per_draw <= MAX_EVENTS:
+            if len(joules) >= active and self.events + active * events_per_draw <= MAX_EVENTS:
                 return self.in_all_cycles()
             for cycle in rng.choice(len(chances), CYCLES_PER_ROUND, p=chances):
                 weighted = self.in_cycle(cycle) / (chances[cycle] * self._replay.counted_cycles)
                 toggles += weighted
                 joules.append(float(joules_per_toggle @ weighted))
-                if self.loop.events > MAX_EVENTS and len(joules) > 1:
+                if self.events > MAX_EVENTS and len(joules) > 1:
                     break
-            events_per_draw = self.loop.events / len(joules)
+            events_per_draw = self.events / len(joules)
             error_joules = 2 * float(np.std(joules, ddof=1)) / len(joules) ** 0.5
             uncertainty = error_joules / abs(zero_delay_joules + float(np.mean(joules))) if error_joules else 0
-            if uncertainty <= AIM or self.loop.events > MAX_EVENTS:
+            if uncertainty <= AIM or self.events > MAX_EVENTS:
                 return Glitches(toggles / len(joules), uncertainty)

@@ -1,6 +1,7 @@
 """A netlist's instances in groups of one cell, so that each group is worked on as arrays."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,7 @@ def stored_net(simulator: Simulator, flip_flop: str) -> int:
     return simulator.index[f"{flip_flop} _stored"]
 
 
-def group_by_cell(module: Module, cells: Cells, simulator: Simulator) -> list[CellGroup]:
+def group_by_cell(module: Module, cells: Cells, simulator: Simulator, macros: Collection[str] = ()) -> list[CellGroup]:
     names_by_cell = defaultdict(list)
     for name, instance in module.cells.items():
         names_by_cell[instance.type].append(name)
@@ -45,6 +46,7 @@ def group_by_cell(module: Module, cells: Cells, simulator: Simulator) -> list[Ce
             connections = [module.cells[name].connections.get(pin) for name in names]
             places = [simulator.index.get(bits[0], undriven) if bits else UNCONNECTED for bits in connections]
             nets[pin] = np.array(places, np.intp)
-        stored = np.array([stored_net(simulator, name) for name in names if cells[cell_name].ff], np.intp)
+        stores = cells[cell_name].ff and cell_name not in macros
+        stored = np.array([stored_net(simulator, name) for name in names if stores], np.intp)
         groups.append(CellGroup(cell_name, cells[cell_name], list(map(unescaped, names)), nets, stored))
     return groups

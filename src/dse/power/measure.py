@@ -6,24 +6,29 @@ Without a trace the stimulus is random, and nothing is compared.
 import gc
 import math
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from dse.netlist.cells import Cells
 from dse.netlist.logic import X
+from dse.netlist.tables import Floats
 from dse.power.energy import Activity, EnergyModel
 from dse.power.glitches import AIM, GlitchSimulator
-from dse.power.instances import UNCONNECTED, group_by_cell
-from dse.power.records import RESULT_FILE, Check, DynamicEnergy, PowerJob, PowerResult
+from dse.power.instances import UNCONNECTED, Nets, group_by_cell
+from dse.power.macro_models import with_models, with_single_pins
+from dse.power.phases import timed_netlists
+from dse.power.records import MACRO_MODELS, RESULT_FILE, Check, DynamicEnergy, PowerJob, PowerResult
 from dse.power.replay import Mismatch, output_left_unknown, random_trace, replay
 from dse.power.sta_files import Delays, read_delays, read_pins
-from dse.power.timed_netlist import timed_netlist
+from dse.power.timed_netlist import Steps, timed_netlist
 from dse.records import JOB, read_record, write_record
 from dse.sim.clocking import Clocking
-from dse.sim.simulator import CannotSimulate, Simulator, lay_out
+from dse.sim.simulator import YOSYS_GATES, CannotSimulate, Simulator, lay_out
+from dse.sim.stepping import StepSimulator, as_steps
 from dse.sim.trace import FILE, Trace
-from dse.sources.yosys_json import Module, read_top
+from dse.sources.yosys_json import Module, Netlist, read_top
 
 SEED = 2011
 
@@ -31,22 +36,40 @@ SEED = 2011
 class Measurement:
     """A netlist after its replay without delays. The trace and OpenSTA's files are in the working folder."""
 
-    def __init__(self, module: Module, cells: Cells, clocking: Clocking) -> None:
+    def __init__(self, module: Module, cells: Cells, clocking: Clocking, ideal_clocks: bool = False) -> None:
         self._clocking = clocking
-        self.simulator = Simulator(module, cells, clocking.clock)
-        self.groups = group_by_cell(module, cells, self.simulator)
-        self.model = EnergyModel(self.groups, read_pins())
+        self._ideal_clocks = ideal_clocks
+        self._macros = read_record(MACRO_MODELS, Netlist).modules if Path(MACRO_MODELS).exists() else {}
+        self.simulator = _simulator(with_models(module, self._macros), cells, clocking)
+        self.groups = group_by_cell(with_single_pins(module, cells), cells, self.simulator, self._macros)
+        by_steps = isinstance(self.simulator, StepSimulator)
+        unloaded = self.simulator.clock_tree if by_steps and ideal_clocks else None
+        self.model = EnergyModel(self.groups, read_pins(), unloaded)
 
         index = self.simulator.index
-        self._clock = index[module.ports[clocking.clock].bits[0]] if clocking.clock else None
-        _, input_bits = lay_out(module, "input", clocking.clock)
+        self._clock = index[module.ports[clocking.clock].bits[0]] if clocking.clock and not by_steps else None
+        _, input_bits = lay_out(module, "input", None if by_steps else clocking.clock)
         inputs = np.array([index[bit] for bit in input_bits], np.intp)
-        sources = np.concatenate([inputs, *(group.stored for group in self.groups)])
+        sources = np.concatenate([inputs, *(group.stored for group in self.groups), *self._further_sources()])
 
         rng = np.random.default_rng(SEED)
         self._has_trace = Path(FILE).exists()
         self.trace = Trace.load() if self._has_trace else random_trace(self.simulator, clocking, rng)
+        if self._has_trace and isinstance(self.simulator, StepSimulator) and not clocking.by_steps:
+            self.trace = as_steps(self.trace, self.simulator, clocking)
         self.replay = replay(self.simulator, self.trace, sources, rng)
+        self.activity = self.replay.activity
+        """With the glitches, once those have been simulated."""
+
+    def _further_sources(self) -> Iterator[Nets]:
+        """The outputs of macros and, in a simulation by steps, the clocks that cells drive."""
+        for group in self.groups:
+            for pin in group.cell.pins_named("output"):
+                nets = group.nets[pin][group.nets[pin] != UNCONNECTED]
+                if group.cell_name in self._macros:
+                    yield nets
+                elif isinstance(self.simulator, StepSimulator):
+                    yield nets[self.simulator.clock_tree[nets]]
 
     def check(self) -> Check:
         expected = self.trace.outputs != X
@@ -61,8 +84,14 @@ class Measurement:
         return Check(checked_bits, float(known.mean()) if len(known) else 1.0, unknown_output)
 
     def glitch_simulator(self, delays: Delays) -> GlitchSimulator:
-        netlist = timed_netlist(self.simulator, self.groups, delays, self.replay.sources, self._clock)
-        return GlitchSimulator(netlist, self.replay)
+        if isinstance(self.simulator, StepSimulator):
+            netlists = timed_netlists(
+                self.simulator, self.groups, delays, self.replay, self._ideal_clocks, self._macros
+            )
+        else:
+            macros = Steps(frozenset(), False, self._macros) if self._macros else None
+            netlists = [timed_netlist(self.simulator, self.groups, delays, self.replay.sources, self._clock, macros)]
+        return GlitchSimulator(netlists, self.replay)
 
     def dynamic_energy(self, timed: bool) -> DynamicEnergy | None:
         activity = self.replay.activity
@@ -78,24 +107,55 @@ class Measurement:
         glitches = self.glitch_simulator(read_delays()).estimate(prices)
         glitch_joules = 0.0
         if glitches.toggles.any():
-            with_glitches = Activity(activity.toggles + glitches.toggles, activity.duty)
-            glitch_joules = max(0.0, self.model.joules(with_glitches) - zero_delay_joules)
+            self.activity = Activity(activity.toggles + glitches.toggles, activity.duty)
+            glitch_joules = max(0.0, self.model.joules(self.activity) - zero_delay_joules)
         uncertainty = glitches.uncertainty if glitches.uncertainty > AIM else None
         return DynamicEnergy(zero_delay_joules + glitch_joules, clock_joules, glitch_joules, uncertainty)
+
+    def energy_by_clock(self, whole: DynamicEnergy) -> list[DynamicEnergy]:
+        """The parts of the energy that the nets of each clock port draw."""
+        assert isinstance(self.simulator, StepSimulator)
+        steady = self.replay.activity
+        prices = self.model.joules_per_toggle(steady)
+        clocks = self.simulator.clocks_of_nets()
+
+        def summed(toggles: Floats) -> Floats:
+            return np.bincount(clocks, prices * toggles, len(self._clocking.clocks)).astype(float)
+
+        glitches = summed(self.activity.toggles - steady.toggles)
+        if glitches.any():
+            glitches *= (whole.glitch_joules or 0) / glitches.sum()
+        parts = zip(summed(steady.toggles), summed(steady.toggles * self.simulator.clock_tree), glitches, strict=True)
+        return [
+            DynamicEnergy(float(joules + glitch), float(clock), None if whole.glitch_joules is None else float(glitch))
+            for joules, clock, glitch in parts
+        ]
+
+
+def _simulator(module: Module, cells: Cells, clocking: Clocking) -> Simulator:
+    """Synthesis may have given clock gates to a circuit that had none."""
+    models = YOSYS_GATES | cells
+    storage = (models[kind].ff for kind in {cell.type for cell in module.cells.values()} if kind in models)
+    if clocking.by_steps or any(each and each.is_latch for each in storage):
+        return StepSimulator(module, models, clocking.clocks)
+    return Simulator(module, models, clocking.clock)
 
 
 def main() -> None:
     gc.disable()  # it would search the netlist's many small objects again and again, and find no cycle
     job = read_record(JOB, PowerJob)
     try:
-        measurement = Measurement(read_top("gates.json"), read_record("cells.json", Cells), job.clocking)
+        measurement = Measurement(
+            read_top("gates.json"), read_record("cells.json", Cells), job.clocking, job.ideal_clocks
+        )
         dynamic = measurement.dynamic_energy(job.timed)
     except CannotSimulate as error:
         sys.exit(f"ERROR: {error}")
     except Mismatch as error:
         sys.exit(f"MISMATCH: {error}")
     leakage_watts = measurement.model.leakage_watts(measurement.replay.activity)
-    write_record(RESULT_FILE, PowerResult(measurement.check(), dynamic, leakage_watts))
+    by_clock = measurement.energy_by_clock(dynamic) if dynamic and job.clocking.further_clocks else []
+    write_record(RESULT_FILE, PowerResult(measurement.check(), dynamic, leakage_watts, by_clock))
 
 
 if __name__ == "__main__":

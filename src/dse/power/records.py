@@ -1,6 +1,6 @@
 """What the plans tell the programs that find power, and what those answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dse.sim.clocking import Clocking
 
@@ -8,6 +8,7 @@ PINS_FILE = "pins.txt"
 ARCS_FILE = "arcs.txt"
 SDF_FILE = "delays.sdf.gz"
 RESULT_FILE = "power.json"
+MACRO_MODELS = "macro_models.json"
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,13 @@ class PowerJob:
     clocking: Clocking
     timed: bool
     """Whether to simulate with delays too."""
+    ideal_clocks: bool = False
+    """Whether the netlist is yet to get a clock tree, so that the load on a gated or divided clock means nothing."""
 
 
 @dataclass(frozen=True)
 class SaifJob:
-    clock: str | None
+    clocking: Clocking
     period_ps: int
 
 
@@ -35,7 +38,7 @@ class Check:
 
 @dataclass(frozen=True)
 class DynamicEnergy:
-    """In the mean cycle."""
+    """In the mean cycle. Each net counts by the cycles of its own clock."""
 
     joules: float
     clock_joules: float
@@ -53,3 +56,5 @@ class PowerResult:
     check: Check
     dynamic: DynamicEnergy | None
     leakage_watts: float | None
+    by_clock: list[DynamicEnergy] = field(default_factory=list)
+    """The parts of `dynamic`, where there are several clock ports."""

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dse.netlist.logic import X
+from dse.netlist.tables import Floats
 from dse.power.energy import Activity
 from dse.power.instances import Nets
 from dse.sim.clocking import Clocking
 from dse.sim.simulator import Bits, Simulator
+from dse.sim.stepping import StepSimulator, counted_cycles, with_clocks
 from dse.sim.trace import RESET_CYCLES, Trace, first_difference
 
 ESTIMATE_CYCLES = 1000
@@ -25,12 +27,17 @@ class Replay:
     activity: Activity
     known: NDArray[np.bool_]
     """True for the nets that were unknown in no counted cycle."""
-    counted_cycles: int
+    counted_cycles: int | Floats
+    """With several clocks, those of each net's own."""
     changes: NDArray[np.int64]
     """How many nets each cycle changes. 0 for a cycle that does not count."""
     sources: Nets
     """The nets that all others follow from: input ports, and what the flip-flops store."""
     packed_sources: list[Bits]
+    phases: list[int]
+    """For each row of the trace, a number for the levels of the clock ports. Always 0 for a trace of cycles."""
+    open_latches: list[NDArray[np.bool_]]
+    """For each phase, the latches that are open at the end of any of its steps."""
 
     def source_values(self, cycle: int) -> Bits:
         """At the end of that cycle."""
@@ -41,24 +48,33 @@ class Replay:
 
 def random_trace(simulator: Simulator, clocking: Clocking, rng: np.random.Generator) -> Trace:
     """The stimulus for a design that has none of its own. It expects nothing of the outputs."""
-    flips = rng.random((ESTIMATE_CYCLES, simulator.input_width)) < ESTIMATE_TOGGLE_RATE
-    flips[0] = rng.random(simulator.input_width) < 0.5
-    inputs = np.logical_xor.accumulate(flips).astype(np.uint8)
+    is_data = np.ones(simulator.input_width, bool)
+    if isinstance(simulator, StepSimulator):
+        is_data[simulator.clock_columns] = False
+    flips = rng.random((ESTIMATE_CYCLES, is_data.sum())) < ESTIMATE_TOGGLE_RATE
+    flips[0] = rng.random(is_data.sum()) < 0.5
+    inputs = np.zeros((ESTIMATE_CYCLES, simulator.input_width), np.uint8)
+    inputs[:, is_data] = np.logical_xor.accumulate(flips)
     for name, level in clocking.resets.items():
         inputs[:, simulator.inputs[name]] = 1 - level
         inputs[:RESET_CYCLES, simulator.inputs[name]] = level
-    outputs = np.full((ESTIMATE_CYCLES, simulator.output_width), X, np.uint8)
-    return Trace(inputs, outputs, checked_from=RESET_CYCLES, measured_from=2 * RESET_CYCLES)
+    if isinstance(simulator, StepSimulator):
+        inputs = with_clocks(inputs, simulator, clocking)
+    reset_rows = RESET_CYCLES * len(inputs) // ESTIMATE_CYCLES
+    outputs = np.full((len(inputs), simulator.output_width), X, np.uint8)
+    return Trace(inputs, outputs, checked_from=reset_rows, measured_from=2 * reset_rows)
 
 
 def replay(simulator: Simulator, trace: Trace, sources: Nets, rng: np.random.Generator) -> Replay:
     """Raises Mismatch for a wrong output."""
-    simulator.state[:] = rng.integers(0, 2, len(simulator.state))  # silicon wakes up in any state
+    simulator.power_up(rng.integers(0, 2, len(simulator.state)).astype(np.uint8))  # silicon wakes up in any state
     values = simulator.values
     toggles, highs = np.zeros((2, len(values)), np.int32)
     unknown = np.zeros(len(values), bool)
     changes = np.zeros(len(trace.inputs), np.int64)
     packed_sources = []
+    phases = _phases(simulator, trace)
+    open_latches = list(np.zeros((max(phases) + 1, len(simulator.state)), bool))
     before = values.copy()
     for cycle, counted in enumerate(trace.counted):
         outputs = simulator.settle(trace.inputs[cycle])
@@ -72,15 +88,27 @@ def replay(simulator: Simulator, trace: Trace, sources: Nets, rng: np.random.Gen
             unknown |= values == X
         source_values = values.take(sources)
         packed_sources.append(np.packbits([source_values == 1, source_values == X], axis=1))
+        if isinstance(simulator, StepSimulator):
+            open_latches[phases[cycle]] |= simulator.is_latch & (values.take(simulator.triggers) != 0)
         before[:] = values
         simulator.tick()
 
-    cycles = max(1, int(trace.counted.sum()))
-    activity = Activity(
-        toggles=np.where(simulator.clock_tree, 2, toggles / cycles),
-        duty=np.where(simulator.clock_tree, 0.5, highs / cycles),
-    )
-    return Replay(activity, ~unknown, cycles, changes, sources, packed_sources)
+    rows = max(1, int(trace.counted.sum()))
+    cycles: int | Floats = rows
+    if isinstance(simulator, StepSimulator):
+        cycles = np.maximum(1, counted_cycles(trace, simulator))[simulator.clocks_of_nets()]
+        activity = Activity(toggles / cycles, highs / rows)
+    else:
+        on_tree = simulator.clock_tree
+        activity = Activity(np.where(on_tree, 2, toggles / rows), np.where(on_tree, 0.5, highs / rows))
+    return Replay(activity, ~unknown, cycles, changes, sources, packed_sources, phases, open_latches)
+
+
+def _phases(simulator: Simulator, trace: Trace) -> list[int]:
+    if not isinstance(simulator, StepSimulator) or not simulator.is_latch.any():
+        return [0] * len(trace.inputs)
+    _, numbers = np.unique(trace.inputs[:, simulator.clock_columns], axis=0, return_inverse=True)
+    return [int(number) for number in numbers.ravel()]
 
 
 def _compare(simulator: Simulator, cycle: int, outputs: Bits, expected: Bits) -> None:
@@ -92,7 +120,7 @@ def _compare(simulator: Simulator, cycle: int, outputs: Bits, expected: Bits) ->
 
 def output_left_unknown(simulator: Simulator, inputs: Bits, must_be_known: NDArray[np.bool_]) -> str | None:
     """The first port with a bit that is unknown when it must not be, if every flip-flop starts unknown."""
-    simulator.state[:] = X
+    simulator.power_up(np.full(len(simulator.state), X, np.uint8))
     for cycle_inputs, wanted in zip(inputs, must_be_known, strict=True):
         if X not in simulator.state:
             break

@@ -8,7 +8,8 @@ import numpy as np
 
 from dse.power.records import SaifJob
 from dse.records import JOB, read_record
-from dse.sim.simulator import YOSYS_GATES, Simulator
+from dse.sim.simulator import YOSYS_GATES
+from dse.sim.stepping import StepSimulator, counted_cycles, simulator_for
 from dse.sim.trace import Trace
 from dse.sources.yosys_json import Bit, Module, read_top
 
@@ -29,7 +30,7 @@ def main() -> None:
     job = read_record(JOB, SaifJob)
     module = read_top("gates.json")
     trace = Trace.load()
-    simulator = Simulator(module, YOSYS_GATES, job.clock)
+    simulator = simulator_for(module, YOSYS_GATES, job.clocking)
     toggles, lows, highs = np.zeros((3, len(simulator.values)))
     before = simulator.values.copy()
     for inputs, counted in zip(trace.inputs, trace.counted, strict=True):
@@ -41,17 +42,20 @@ def main() -> None:
         before[:] = simulator.values
         simulator.tick()
 
-    cycles = max(1, int(trace.counted.sum()))
+    rows = cycles = max(1, int(trace.counted.sum()))
+    if isinstance(simulator, StepSimulator):
+        cycles = max(1, round(counted_cycles(trace, simulator)[0]))
+    else:
+        toggles[simulator.clock_tree] = 2 * cycles
+        lows[simulator.clock_tree] = highs[simulator.clock_tree] = cycles / 2
     duration_ps = cycles * job.period_ps
-    toggles[simulator.clock_tree] = 2 * cycles
-    lows[simulator.clock_tree] = highs[simulator.clock_tree] = cycles / 2
     nets = []
     for name, bit in _named_bits(module):
         at = simulator.index.get(bit)
-        if at is None or lows[at] + highs[at] != cycles:
+        if at is None or lows[at] + highs[at] != rows:
             continue  # a net that is ever unknown is left to the tool's estimate
         escaped = re.sub(r"(\W)", r"\\\1", name)
-        high_ps = round(highs[at] * job.period_ps)
+        high_ps = round(highs[at] * duration_ps / rows)
         nets.append(f"({escaped} (T0 {duration_ps - high_ps}) (T1 {high_ps}) (TX 0) (TC {toggles[at]:.0f}))")
     lines = [
         '(SAIFILE (SAIFVERSION "2.0") (DIRECTION "backward") (DESIGN ) (DIVIDER / ) (TIMESCALE 1 ps)',

@@ -1,6 +1,6 @@
 """The plans that simulate a finished netlist, for proof and for power."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from dse.engine.plan import Blob, Failure, Files, Plan, Steps
@@ -8,7 +8,7 @@ from dse.model.row import PowerMethod, Row
 from dse.model.status import Status
 from dse.model.target import Target
 from dse.netlist.cell_library import Library
-from dse.power.records import ARCS_FILE, PINS_FILE, RESULT_FILE, SDF_FILE, PowerJob, PowerResult, SaifJob
+from dse.power.records import ARCS_FILE, PINS_FILE, RESULT_FILE, SDF_FILE, DynamicEnergy, PowerJob, PowerResult, SaifJob
 from dse.records import JOB, encode
 from dse.sim.plans import MISMATCH, clocking_of
 from dse.sim.proof import Proof
@@ -34,13 +34,20 @@ class SignOff:
     glitch_joules: float | None = None
     clock_joules: float | None = None
     """Parts of `joules_per_cycle`."""
+    at_fixed_clocks: tuple[tuple[float, DynamicEnergy], ...] = ()
+    """For each further clock that has a frequency of its own: that, and its part of the energies above."""
 
     def power_at(self, mhz: float) -> Row:
         """The columns that state power, at that clock."""
         leakage_mw = None if self.leakage_watts is None else 1e3 * self.leakage_watts
         if self.joules_per_cycle is None:
             return Row(leakage_mw=leakage_mw)
-        dynamic_mw = _milliwatts(self.joules_per_cycle, mhz)
+        dynamic_mw = self._milliwatts(self.joules_per_cycle, mhz, lambda part: part.joules)
+        glitch_mw = clock_mw = None
+        if self.glitch_joules is not None:
+            glitch_mw = self._milliwatts(self.glitch_joules, mhz, lambda part: part.glitch_joules or 0)
+        if self.clock_joules is not None:
+            clock_mw = self._milliwatts(self.clock_joules, mhz, lambda part: part.clock_joules)
         return Row(
             power_mw=None if leakage_mw is None else dynamic_mw + leakage_mw,
             dynamic_mw=dynamic_mw,
@@ -49,17 +56,19 @@ class SignOff:
             activity=self.activity,
             activity_coverage=self.activity_coverage,
             power_method=self.power_method,
-            glitch_mw=None if self.glitch_joules is None else _milliwatts(self.glitch_joules, mhz),
-            clock_mw=None if self.clock_joules is None else _milliwatts(self.clock_joules, mhz),
+            glitch_mw=glitch_mw,
+            clock_mw=clock_mw,
         )
 
-
-def _milliwatts(joules_per_cycle: float, mhz: float) -> float:
-    return 1e9 * joules_per_cycle * mhz
+    def _milliwatts(self, joules: float, mhz: float, share: Callable[[DynamicEnergy], float]) -> float:
+        milliwatts = 1e9 * joules * mhz
+        for own_mhz, part in self.at_fixed_clocks:
+            milliwatts += 1e9 * share(part) * (own_mhz - mhz)
+        return milliwatts
 
 
 def simulate_netlist(
-    library: Library, circuit: Circuit, proof: Proof, files: dict[str, Blob], target: Target
+    library: Library, circuit: Circuit, proof: Proof, files: dict[str, Blob], target: Target, ideal_clocks: bool = False
 ) -> Steps[SignOff]:
     """`files` holds STA_OUTPUTS and `netlist.v`, which is Verilog with the flat module `dse_dut`."""
     timed = not target.constraints.zero_delay_power
@@ -68,7 +77,7 @@ def simulate_netlist(
         **({TRACE: proof.trace} if proof.trace else {}),
         **files,
         "cells.json": library.cells,
-        JOB: encode(PowerJob(clocking_of(circuit), timed)),
+        JOB: encode(PowerJob(clocking_of(circuit), timed, ideal_clocks)),
         "gates.ys": script("netlist/scripts/netlist.ys", libraries=list(library.files)),
     }
     commands = (("yosys", "-s", "gates.ys"), ("dse.power.measure",))
@@ -92,11 +101,13 @@ def simulate_netlist(
     )
     if not result.dynamic:
         return sign_off
+    further = zip(circuit.further_clocks, result.by_clock[1:], strict=True)
     return replace(
         sign_off,
         joules_per_cycle=result.dynamic.joules,
         glitch_joules=result.dynamic.glitch_joules,
         clock_joules=result.dynamic.clock_joules,
+        at_fixed_clocks=tuple((clock.mhz, part) for clock, part in further if clock.mhz),
     )
 
 
@@ -121,8 +132,8 @@ def activity_as_saif(circuit: Circuit, trace: Blob, period_ns: float) -> Steps[B
     files: Files = {
         "design.il": circuit.rtlil,
         TRACE: trace,
-        "gates.ys": script("power/scripts/named_gates.ys"),
-        JOB: encode(SaifJob(circuit.clock, period_ps=round(1000 * period_ns))),
+        "gates.ys": script("power/scripts/named_gates.ys", by_steps=circuit.by_steps),
+        JOB: encode(SaifJob(clocking_of(circuit), period_ps=round(1000 * period_ns))),
     }
     commands = (("yosys", "-s", "gates.ys"), ("dse.power.saif",))
     outcome = yield Plan("activity", files, commands, ("activity.saif",))

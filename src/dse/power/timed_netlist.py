@@ -6,6 +6,7 @@ how often, but never what the circuit computes, and any cycle can be simulated b
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,12 +41,26 @@ class TimedNetlist:
     input_delay_s: float
     """From the clock's edge to the change of the input ports."""
 
+    @property
+    def has_a_loop(self) -> bool:
+        return len(self.gates.order) < len(self.table_starts)
+
     def table_starts_for(self, before: Bits, after: Bits) -> Integers:
         """Those of a cycle that changes the sources in this way."""
         starts = self.table_starts.copy()
         starts[self.before] = before
         starts[self.after] = after
         return starts
+
+
+@dataclass(frozen=True)
+class Steps:
+    """How to time a netlist that is simulated by steps. Every net that carries a clock is then a source too."""
+
+    open_latches: frozenset[int]
+    """By the nets of what they store, those that may be open at the end of a step."""
+    ideal_clocks: bool
+    macros: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -59,22 +74,37 @@ class _Batch:
 
 
 def timed_netlist(
-    simulator: Simulator, groups: list[CellGroup], delays: Delays, sources: Nets, clock: int | None
+    simulator: Simulator,
+    groups: list[CellGroup],
+    delays: Delays,
+    sources: Nets,
+    clock: int | None,
+    steps: Steps | None = None,
 ) -> TimedNetlist:
     """`sources` are the input ports and what the flip-flops store, and `clock` is the clock port's net."""
-    builder = _Builder(simulator, delays, sources, clock)
+    builder = _Builder(simulator, delays, sources, clock, steps)
+    of_macros = []
     for group in groups:
-        builder.add_cells(group)
+        if steps and group.cell_name in steps.macros:
+            of_macros += builder.add_macros(group)
+        else:
+            builder.add_cells(group)
     # Inputs come from flip-flops outside the design, so they change when its own median flip-flop does.
     arrivals = [builder.after_clock_edge(net) for net in builder.flip_flop_outputs]
     input_delay_s = float(np.median(arrivals)) if arrivals else 0.0
     stored = [net for group in groups for net in group.stored]
-    builder.add_ports(np.setdiff1d(sources, np.array(stored, np.intp)), input_delay_s)
+    others = np.setdiff1d(sources, np.array(stored + of_macros, np.intp))
+    on_tree = simulator.clock_tree[others]
+    builder.add_sources(others[~on_tree], input_delay_s)
+    builder.add_sources(others[on_tree], np.array([builder.after_clock_edge(net) for net in others[on_tree]]))
     return builder.finish(input_delay_s)
 
 
 class _Builder:
-    def __init__(self, simulator: Simulator, delays: Delays, sources: Nets, clock: int | None) -> None:
+    def __init__(
+        self, simulator: Simulator, delays: Delays, sources: Nets, clock: int | None, steps: Steps | None
+    ) -> None:
+        self._steps = steps
         self._simulator = simulator
         self._delays = delays
         self._sources = sources
@@ -95,26 +125,53 @@ class _Builder:
 
     def add_cells(self, group: CellGroup) -> None:
         at_pins = {pin: self._add_wires(group, pin) for pin in group.cell.pins}
+        is_open = np.zeros(len(group.instances), bool)
+        if self._steps and group.cell.ff:
+            is_open = np.isin(group.stored, list(self._steps.open_latches))
         for pin in group.cell.pins_named("output"):
-            connected = np.flatnonzero(group.nets[pin] != UNCONNECTED)
-            if not len(connected):
-                continue
-            outputs = group.nets[pin][connected]
-            expression = group.cell.pins[pin].function or "0"
-            nets = {name: of_all[connected] for name, of_all in at_pins.items()}
-            if group.cell.ff:
-                expression = _without_state(expression, group.cell.ff)
-                stored = group.stored[connected]
-                nets |= {"_before": self._before[stored], "_after": self._after[stored]}
-                self.flip_flop_outputs += outputs.tolist()
-            function = parse(expression)
-            delays = self._cell_delays(group, pin, function, [group.instances[place] for place in connected])
-            self._batches.append(_Batch(function, [nets[name] for name in function.inputs], outputs, delays))
+            for follows_input in (False, True):
+                chosen = np.flatnonzero((group.nets[pin] != UNCONNECTED) & (is_open == follows_input))
+                if len(chosen):
+                    self._add_outputs(group, pin, chosen, at_pins, follows_input)
 
-            for name in at_pins.keys() & function.inputs:
-                on_tree = np.flatnonzero(self._simulator.clock_tree[group.nets[name][connected]])
-                for place in on_tree:
-                    self._clocked_by[outputs[place]] = nets[name][place], delays.seconds[place].max()
+    def _add_outputs(
+        self, group: CellGroup, pin: str, chosen: Nets, at_pins: dict[str, Nets], follows_input: bool
+    ) -> None:
+        """Add one output of the chosen instances."""
+        outputs = group.nets[pin][chosen]
+        is_clock = self._simulator.clock_tree[outputs]
+        expression = group.cell.pins[pin].function or "0"
+        nets = {name: of_all[chosen] for name, of_all in at_pins.items()}
+        if group.cell.ff:
+            expression = _without_state(expression, group.cell.ff, follows_input)
+            stored = group.stored[chosen]
+            nets |= {"_before": self._before[stored], "_after": self._after[stored]}
+            self.flip_flop_outputs += outputs[~is_clock].tolist()
+        function = parse(expression)
+        delays = self._cell_delays(group, pin, function, [group.instances[place] for place in chosen])
+        is_gate = ~is_clock if self._steps else np.ones(len(chosen), bool)
+        inputs = [nets[name][is_gate] for name in function.inputs]
+        self._batches.append(
+            _Batch(function, inputs, outputs[is_gate], GateDelays(delays.seconds[is_gate], delays.choice))
+        )
+
+        for name in at_pins.keys() & function.inputs:
+            for place in np.flatnonzero(self._simulator.clock_tree[group.nets[name][chosen]]):
+                is_ideal = self._steps and self._steps.ideal_clocks and is_clock[place]
+                self._clocked_by[outputs[place]] = nets[name][place], 0 if is_ideal else delays.seconds[place].max()
+
+    def add_macros(self, group: CellGroup) -> list[int]:
+        """Each output changes once, after the macro's longest delay to it. Returns the outputs' nets."""
+        outputs = []
+        for pin in group.cell.pins_named("output"):
+            for instance, net in zip(group.instances, group.nets[pin], strict=True):
+                if net == UNCONNECTED:
+                    continue
+                paths = [path for path in self._delays.paths.get(instance, []) if path.output == pin]
+                seconds = np.nanmax([0, *(path.rise for path in paths), *(path.fall for path in paths)])
+                self.add_sources(np.array([net]), float(seconds))
+                outputs.append(int(net))
+        return outputs
 
     def _cell_delays(self, group: CellGroup, output: str, function: Function, instances: list[str]) -> GateDelays:
         if not function.inputs:  # a tie cell
@@ -140,8 +197,9 @@ class _Builder:
             nets[delayed] = ends
         return nets
 
-    def add_ports(self, ports: Nets, delay_s: float) -> None:
-        seconds = np.full((len(ports), 2), delay_s)
+    def add_sources(self, ports: Nets, delay_s: float | Floats) -> None:
+        """Add nets that go to their value of this cycle, that long after its start."""
+        seconds = np.zeros((len(ports), 2)) + np.reshape(delay_s, (-1, 1))
         nets = {"clock": np.full(len(ports), self._clock), "_before": self._before[ports], "_after": self._after[ports]}
         self._batches.append(_Batch(_PORT, [nets[name] for name in _PORT.inputs], ports, by_edge(_PORT, seconds)))
 
@@ -194,9 +252,10 @@ class _Builder:
         return float(10 ** np.floor(np.log10(np.median(seconds[seconds > 0]) / TICKS_PER_GATE)))
 
 
-def _without_state(output: str, flip_flop: FlipFlop) -> str:
+def _without_state(output: str, flip_flop: FlipFlop, follows_input: bool) -> str:
     """A flip-flop's output in terms of its clock, its set and clear, and what it stores before the edge and after."""
-    stored = f"({flip_flop.clocked_on}) & _after | !({flip_flop.clocked_on}) & _before"
+    taken = f"({flip_flop.next_state})" if follows_input else "_after"
+    stored = f"({flip_flop.clocked_on}) & {taken} | !({flip_flop.clocked_on}) & _before"
     state = f"(!({flip_flop.clear or 0}) & (({flip_flop.preset or 0}) | {stored}))"
     true, inverse = flip_flop.state
     meanings = {true: state, inverse: f"(!{state})"}

@@ -10,7 +10,7 @@ import msgspec
 
 from dse.errors import InputError
 from dse.model.columns import COLUMNS
-from dse.model.row import PARAMETER_PREFIX, Row
+from dse.model.row import CLOCK_PREFIX, PARAMETER_PREFIX, Row
 from dse.results.migrations import with_power_method
 
 FORMAT = 2
@@ -86,9 +86,11 @@ def _check(record: Record) -> None:
 
 
 def columns_for(rows: Iterable[Row]) -> list[str]:
-    """Every column of the results table, then one for each parameter of these rows."""
+    """Every column of the results table, then one for each further clock and each parameter of these rows."""
+    rows = list(rows)
+    clocks = dict.fromkeys(port for row in rows for port in row.clock_fmax_mhz)
     parameters = dict.fromkeys(name for row in rows for name in row.parameters)
-    return [*COLUMNS, *(PARAMETER_PREFIX + name for name in parameters)]
+    return [*COLUMNS, *(CLOCK_PREFIX + port for port in clocks), *(PARAMETER_PREFIX + name for name in parameters)]
 
 
 def with_every_column(row: Row, columns: Iterable[str] = COLUMNS) -> dict[str, object]:

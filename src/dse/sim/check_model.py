@@ -61,6 +61,7 @@ def main() -> None:
     function = load_function(settings, job.workload)
     try:
         simulator = simulator_for(read_top(GATES), YOSYS_GATES, job.clocking)
+        simulator.power_up(simulator.state.copy())
         bench = Bench(simulator, job.clocking)
         if settings.driver:
             figures = figures_of(function(bench, random.Random(SEED)))

@@ -70,6 +70,8 @@ class Simulator:
     def __init__(self, module: Module, cells: Mapping[str, Cell], clock: str | None) -> None:
         self._gates: dict[Net, _Gate] = {}
         self._registers: dict[Net, Net] = {}
+        self._stored_behind: dict[Net, Net] = {}
+        """For the output of each of Yosys's own flip-flops and latches, the net of what it stores."""
         self.storage: list[Storage] = []
         """In the order of `state`. Empty for the plain flip-flops of Yosys, whose clock needs no check."""
         for name, instance in module.cells.items():
@@ -137,23 +139,24 @@ class Simulator:
         return outputs
 
     def is_unknown_register(self, net: Net) -> bool:
-        return net in self._registers and self.values[self.index[net]] == X
+        return net in self._stored_behind and self.values[self.index[self._stored_behind[net]]] == X
 
     def clear(self, nets: list[Net]) -> None:
         """Put 0 into those of the nets that are registers of unknown value."""
-        self.values[self.positions(list(filter(self.is_unknown_register, nets)))] = 0
+        self.values[self.positions([self._stored_behind[net] for net in nets if self.is_unknown_register(net)])] = 0
 
     def _load_initial_values(self, module: Module) -> None:
         for net in module.netnames.values():
             for bit, value in zip(net.bits, reversed(net.attributes.get("init", "")), strict=False):
-                if value in "01" and bit in self._registers:
-                    self.values[self.index[bit]] = int(value)
+                if value in "01" and bit in self._stored_behind:
+                    self.values[self.index[self._stored_behind[bit]]] = int(value)
 
     def _add(self, name: str, instance: Instance, cell: Cell) -> None:
         """Add the gates and the register that stand for one instance."""
         nets = {pin: bits[0] for pin, bits in instance.connections.items() if bits}
         if cell is YOSYS_GATES[_YOSYS_REGISTER]:
             self._registers[nets["Q"]] = nets["D"]
+            self._stored_behind[nets["Q"]] = nets["Q"]
             return
 
         def bind(expression: str) -> _Gate:
@@ -171,6 +174,8 @@ class Simulator:
             self._registers[nets["_stored"]] = f"{name} _next"
             self._gates[f"{name} _trigger"] = bind(cell.ff.clocked_on)
             outputs = [nets[pin] for pin in cell.pins_named("output") if pin in nets]
+            if instance.is_built_in:
+                self._stored_behind[nets["Q"]] = nets["_stored"]
             self.storage.append(Storage(f"{name} _trigger", nets[true], outputs, cell.ff.is_latch))
         for pin_name, pin in cell.pins.items():
             if pin.direction != "output" or pin_name not in nets:

@@ -35,7 +35,8 @@ class StepSimulator(Simulator):
         self.triggers = self.positions([each.trigger for each in self.storage])
         self.is_latch = np.array([each.is_latch for each in self.storage], bool)
         self._shown = self.positions([each.shown for each in self.storage])
-        self._clock_nets = self._input_slice.start + np.array(self.clock_columns, np.intp)
+        self.clock_nets = self._input_slice.start + np.array(self.clock_columns, np.intp)
+        self.stored_nets = np.arange(self._state_slice.start, self._state_slice.stop)
         self._last_triggers: Bits | None = None
         self.clock_tree = self._nets_that_carry_a_clock()
         self.power_up(self.state.copy(), clocks_start_unknown=True)
@@ -103,7 +104,7 @@ class StepSimulator(Simulator):
 
     def _port_masks(self) -> Masks:
         masks = np.zeros(len(self.values), np.int64)
-        masks[self._clock_nets] = 1 << np.arange(len(self._clock_nets))
+        masks[self.clock_nets] = 1 << np.arange(len(self.clock_nets))
         return masks
 
     def _forward(self, masks: Masks, of_storage: Masks | int = 0) -> Masks:
@@ -126,15 +127,15 @@ class StepSimulator(Simulator):
         from_a_port = self._forward(self._port_masks()) != 0
         carries = np.zeros(len(self.values), bool)
         carries[self.triggers] = True
-        of_dividers = self.positions([net for each in self.storage for net in each.outputs])
         is_output = np.zeros(len(self.values), bool)
-        is_output[of_dividers] = True
+        is_output[self.positions([net for each in self.storage if not each.is_latch for net in each.outputs])] = True
         for level in reversed(self._levels):
-            is_clock = carries[level.outputs] & (from_a_port[level.outputs] | ~is_output[level.outputs])
+            is_clock = carries[level.outputs] & ~is_output[level.outputs]
             has_one_input = np.count_nonzero(level.inputs, axis=0) == 1
             for row in level.inputs:
                 carries[row[is_clock & (row != 0) & (from_a_port[row] | has_one_input)]] = True
-        carries &= from_a_port | ~is_output
+        carries &= ~is_output
+        carries[self.clock_nets] = True
         return carries
 
 
@@ -142,6 +143,14 @@ def simulator_for(module: Module, cells: Mapping[str, Cell], clocking: Clocking)
     if clocking.by_steps:
         return StepSimulator(module, cells, clocking.clocks)
     return Simulator(module, cells, clocking.clock)
+
+
+def counted_cycles(trace: Trace, simulator: StepSimulator) -> NDArray[np.float64]:
+    """How many cycles each clock port takes in the steps that count towards power."""
+    clocks = trace.inputs[:, simulator.clock_columns]
+    edges = (clocks[1:] ^ clocks[:-1]) == 1
+    cycles: NDArray[np.float64] = edges[trace.counted[1:]].sum(axis=0) / 2
+    return cycles
 
 
 def with_clocks(rows: Bits, simulator: StepSimulator, clocking: Clocking) -> Bits:

@@ -75,7 +75,7 @@ def _text(constant: str) -> str:
     return constant.strip('"').lower()
 
 
-def _written_name(name: str, attributes: dict[str, str]) -> str:
+def written_name(name: str, attributes: dict[str, str]) -> str:
     """A module's name in the sources, without what a reader adds for its parameters or its place."""
     if "hdlname" in attributes:
         return attributes["hdlname"].strip('"').removeprefix("\\\\")
@@ -123,7 +123,7 @@ class _Marker:
         if name == f"\\{TOP}":
             self.written_names[name] = self.request.top
             return set()  # the measuring wrapper is never optimised with it
-        self.written_names[name] = _written_name(name, attributes)
+        self.written_names[name] = written_name(name, attributes)
         if any(self.request.matches(pattern, self.written_names[name]) for pattern in self.request.keep):
             marks.add("keep_hierarchy")
         return _with_boundary(marks)

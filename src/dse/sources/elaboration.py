@@ -10,9 +10,9 @@ from dse.model.status import Status
 from dse.records import encode
 from dse.sources import literals, resets, structure, wiring_checks
 from dse.sources.attributes import INTENT, REQUEST, Intent, Request
-from dse.sources.interface_ports import port_paths
 from dse.sources.clocks.plan import find_clocks
 from dse.sources.clocks.tree import ClockJob, ClockTree
+from dse.sources.interface_ports import port_paths
 from dse.sources.reading import FROM_VHDL, VHDL_SUFFIXES, Reading, read_design
 from dse.sources.refusals import format_names, refusal
 from dse.sources.survey import Port, Survey

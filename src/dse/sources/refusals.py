@@ -62,7 +62,7 @@ def _other_clock(design: Design, survey: Survey) -> str | None:
     clocks = [*(clock for clock in design.clocks if clock in survey.clock_ports), *unnamed]
     if len(clocks) == 1:
         return f"the registers are clocked by '{clocks[0]}': set `clock: {clocks[0]}`"
-    return f"several clocks, of which the config does not name {format_names(unnamed)}: set `clocks: [{', '.join(clocks)}]`"
+    return f"the registers have several clocks: set `clocks: [{', '.join(clocks)}]`"
 
 
 def _clock_as_data(design: Design, survey: Survey) -> str | None:

@@ -67,12 +67,12 @@ def observe(trial: Trial, result: Implementation | Failure) -> Observation:
     """What a search is told of a trial."""
     if isinstance(result, Failure):
         return Observation(trial, result.status)
-    status = _status(result.period_ns, trial.mhz)
+    status = _status(result, trial.mhz)
     return Observation(trial, status, 1000 / result.period_ns, result.figures.area)
 
 
-def _status(period_ns: float, mhz: float) -> Status:
-    return Status.MET if period_ns <= 1000 / mhz else Status.MISSED
+def _status(result: Implementation, mhz: float) -> Status:
+    return Status.MET if result.meets(mhz) else Status.MISSED
 
 
 def finished(row: Row) -> Row:
@@ -83,7 +83,8 @@ def finished(row: Row) -> Row:
         value = row.cell(column)
         if isinstance(value, float):
             rounded[column] = _rounded(value)
-    return row.with_cells(rounded)
+    clock_fmax_mhz = {port: _rounded(mhz) for port, mhz in row.clock_fmax_mhz.items()}
+    return replace(row.with_cells(rounded), clock_fmax_mhz=clock_fmax_mhz)
 
 
 def _rounded(value: float) -> float:
@@ -127,7 +128,7 @@ def measured(target: Target, prepared: Prepared, attempt: Attempt, mhz: float | 
     slack_ns = 1000 / mhz - period_ns
     if mhz == attempt.fmax_mhz or 0 < slack_ns < _PERIOD_RESOLUTION_NS / 2:  # what is left is only rounding
         slack_ns = 0
-    timing = Row(status=_status(period_ns, mhz), period_ns=period_ns, slack_ns=slack_ns)
+    timing = Row(status=_status(result, mhz), period_ns=period_ns, slack_ns=slack_ns)
     row = declared | prepared.proof.figures | result.figures | row | timing
 
     if target.strategy(attempt.trial.strategy).changes_architecture:

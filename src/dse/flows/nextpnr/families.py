@@ -30,6 +30,7 @@ class Family:
     soft: str
     arguments: list[str]
     register: str
+    falling_register: str
     cells: dict[str, CellSize]
     devices: dict[str, dict[str, str]] = field(default_factory=dict)
     wrapper: str = "wrapper.v"

@@ -2,18 +2,24 @@
 
 from pathlib import Path
 
-from dse.engine.plan import Blob, Files, Outcome, Plan, Steps
+from dse.engine.plan import Blob, Failure, Files, Outcome, Plan, Steps
 from dse.flows import structure
 from dse.flows.base import Flow, Implementation
 from dse.flows.cell_counts import cell_counts
+from dse.flows.clock_logic import for_fpga
+from dse.flows.clock_periods import limiting_clock, timing_of, tree_of
+from dse.flows.macros import macros_from_models
+from dse.flows.nextpnr.clocks import clock_net, clock_notes, periods_needed
 from dse.flows.nextpnr.families import FOLDER, area_of, families
 from dse.flows.nextpnr.lookup import TOOLS
 from dse.flows.nextpnr.options import Options, StrategySettings
-from dse.flows.nextpnr.report import parse_report
+from dse.flows.nextpnr.report import clocked_paths, parse_report
 from dse.flows.roms import MARKED_AS_LOGIC, NOT_IN_BLOCK_RAM, tables_to_logic
+from dse.flows.wrapper_clocks import WrapperClocks
 from dse.model.row import Row
 from dse.model.status import Status
 from dse.model.target import Target, Trial
+from dse.netlist.clock_logic.jobs import Taps
 from dse.sources.elaboration import Circuit
 
 GOAL_MHZ = 100
@@ -49,15 +55,16 @@ class Nextpnr(Flow[Options, StrategySettings]):
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         settings = self.settings(trial.strategy)
-        synthesised = yield from self._synthesise(circuit, settings)
+        synthesised, taps = yield from self._synthesise(circuit, settings)
         area, notes = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
         notes += structure.merged_notes(synthesised) + structure.encoding_notes(circuit, settings)
         routed = yield self._place_and_route(synthesised.files["netlist.json"], settings, trial.seed)
-        timing = parse_report(routed.text("report.json"))
+        notes += clock_notes(tree_of(circuit), taps) + macros_from_models(circuit)
+        timing = _timing(routed.text("report.json"), circuit, taps)
         return Implementation(Row(stage="routed") | area | timing, notes=notes)
 
     def quick_mapping(self, circuit: Circuit, trial: Trial) -> Steps[Row]:
-        synthesised = yield from self._synthesise(circuit, self.settings(trial.strategy))
+        synthesised, _ = yield from self._synthesise(circuit, self.settings(trial.strategy))
         area, _ = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
         return area
 
@@ -66,19 +73,32 @@ class Nextpnr(Flow[Options, StrategySettings]):
         of_device = self.family.devices.get(self.options.device, {})
         return text.format_map(dict(self.options) | of_device)
 
-    def _synthesise(self, circuit: Circuit, settings: StrategySettings) -> Steps[Outcome]:
+    def _synthesise(self, circuit: Circuit, settings: StrategySettings) -> Steps[tuple[Outcome, Taps]]:
+        if self.family.pins and circuit.further_clocks:
+            raise Failure(Status.ERROR, f"several clocks, but a target of the family {self.options.family} has one pin")
+        rtlil, taps = yield from for_fpga((yield from structure.with_barriers(circuit)), circuit.clock_tree)
         soft = "" if self.options.hard_blocks else self.family.soft
         synth = f"{self._filled_in(self.family.synth)} {soft} {settings.synth}"
         tables = tables_to_logic(circuit, MARKED_AS_LOGIC if self.options.hard_blocks else NOT_IN_BLOCK_RAM)
         before = [*tables, *settings.before, *structure.hold_encodings(settings)]
         files: Files = {
-            "design.il": (yield from structure.with_barriers(circuit)),
+            "design.il": rtlil,
             "registers.il": circuit.registers,
-            "wrapper.v": self.script(self.family.wrapper, circuit=circuit, register=self.family.register),
-            "synth.ys": self.script("synth.ys", before=before, synth=synth, barriers=circuit.intent.keeps),
+            "wrapper.v": self._wrapper(circuit, taps),
+            "synth.ys": self.script("synth.ys", before=before, synth=synth, barriers=circuit.intent.keeps, taps=taps),
         }
         commands = (("yosys", "-s", "synth.ys"), structure.FIND_REGISTERS, ("dse.flows.nextpnr.label_registers",))
-        return (yield Plan("synthesis", files, commands, ("netlist.json", "cells.json", structure.REGISTERS)))
+        return (yield Plan("synthesis", files, commands, ("netlist.json", "cells.json", structure.REGISTERS))), taps
+
+    def _wrapper(self, circuit: Circuit, taps: Taps) -> str:
+        tree = tree_of(circuit)
+        family = self.family
+        registers = {}
+        for port, edge in tree.port_edges.items():
+            register = family.register if edge.rising else family.falling_register
+            registers[port] = register.replace("{clock}", clock_net(tree, edge))
+        clocks = WrapperClocks(tree).ports
+        return self.script(family.wrapper, circuit=circuit, registers=registers, clocks=clocks, taps=taps)
 
     def _place_and_route(self, netlist: Blob, settings: StrategySettings, seed: int) -> Plan:
         command = [self.tool, *map(self._filled_in, self.family.arguments)]
@@ -90,6 +110,15 @@ class Nextpnr(Flow[Options, StrategySettings]):
         if self.family.pins:
             files[self.family.pins] = self.script(self.family.pins, clock_pin=self.options.clock_pin)
         return Plan("place and route", files, (tuple(command),), ("report.json",), _VERDICTS)
+
+
+def _timing(report: str, circuit: Circuit, taps: Taps) -> Row:
+    if not circuit.clock_tree:
+        return parse_report(report)
+    needed = periods_needed(clocked_paths(report), circuit.clock_tree, taps)
+    periods_ns = {place: period_ns for place, (period_ns, _) in needed.items()}
+    _, critical = needed[limiting_clock(circuit, periods_ns)]
+    return timing_of(circuit, periods_ns) | critical.figures
 
 
 FLOW = Nextpnr

@@ -1,5 +1,7 @@
 """Reading the JSON that nextpnr's `--report` writes."""
 
+from dataclasses import dataclass
+
 import msgspec
 
 from dse.engine.plan import Failure, decode_report
@@ -30,22 +32,39 @@ class _Report(msgspec.Struct):
     critical_paths: list[_Path] = msgspec.field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class ClockedPath:
+    """The longest path between two clock edges, each named like `posedge clk`."""
+
+    launch: str
+    capture: str
+    delay_ns: float
+    figures: Row
+    """Its logic levels and routing share."""
+
+
+def clocked_paths(text: str) -> list[ClockedPath]:
+    paths = [path for path in decode_report(text, _Report).critical_paths if "<async>" not in (path.start, path.end)]
+    return [ClockedPath(path.start, path.end, _delay(path.segments), _make_up(path.segments)) for path in paths]
+
+
 def parse_report(text: str) -> Row:
     """The period, and the logic levels and routing share of the critical path."""
     report = decode_report(text, _Report)
     fmax_mhz = min((clock.achieved for clock in report.fmax.values()), default=0)
     if not 0 < fmax_mhz < _UNTIMED_MHZ:
         raise Failure(Status.UNTIMED, "no path is timed")
-    figures = Row(period_ns=1000 / fmax_mhz)
+    longest = max(clocked_paths(text), key=lambda path: path.delay_ns, default=None)
+    return Row(period_ns=1000 / fmax_mhz) | (longest.figures if longest else Row())
 
-    clocked = [path.segments for path in report.critical_paths if "<async>" not in (path.start, path.end)]
-    longest = max(clocked, key=_delay, default=[])
-    data_path = [segment for segment in longest if segment.type in _DATA_PATH]
+
+def _make_up(segments: list[_Segment]) -> Row:
+    data_path = [segment for segment in segments if segment.type in _DATA_PATH]
     if not _delay(data_path):
-        return figures
+        return Row()
     logic = [segment for segment in data_path if segment.type == "logic"]
     routing = [segment for segment in data_path if segment.type == "routing"]
-    return figures | Row(logic_levels=len(logic), route_pct=100 * _delay(routing) / _delay(data_path))
+    return Row(logic_levels=len(logic), route_pct=100 * _delay(routing) / _delay(data_path))
 
 
 def _delay(segments: list[_Segment]) -> float:

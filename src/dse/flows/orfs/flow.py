@@ -1,25 +1,31 @@
 """The plans of the ORFS flow: asking for its library and its flip-flop's timing, then the layout."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from dse.engine.plan import CORES, LOG, Failure, Files, Outcome, Plan, Steps, UnreadableReport
+from dse.engine.plan import CORES, LOG, Blob, Failure, Files, Outcome, Plan, Steps, UnreadableReport
 from dse.errors import suggestion
 from dse.flows import structure
 from dse.flows.base import Flow, Implementation, period_in_ps
+from dse.flows.clock_logic import as_library_cells
+from dse.flows.clock_periods import PERIODS, timing_of, tree_of, written_periods_ns
 from dse.flows.export import as_verilog
 from dse.flows.orfs.lookup import ORFS
 from dse.flows.orfs.metrics import judge, parse_metrics
 from dse.flows.orfs.options import FOLDER, Options, StrategySettings, platforms
 from dse.flows.roms import tables_to_logic
+from dse.flows.wrapper_clocks import declare_clocks, find_periods
 from dse.model.row import Row
 from dse.model.status import Status
 from dse.model.target import Target, Trial
 from dse.netlist.cell_library import Library, read_library
 from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist
 from dse.sim.proof import Proof
+from dse.sources.clocks.tree import Edge
 from dse.sources.elaboration import Circuit
+from dse.sources.refusals import format_names
 
 _DEFAULTS = {
     "CORE_UTILIZATION": "45",
@@ -75,6 +81,8 @@ class Orfs(Flow[Options, StrategySettings]):
         return ["yosys", self.tool]
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        if circuit.macros:
+            raise Failure(Status.ERROR, f"macros, which dse cannot lay out: {format_names(list(circuit.macros))}")
         settings = self.settings(trial.strategy)
         chosen = self.options.variables | settings.variables
         variables = _DEFAULTS | self.platform.corners[self.options.corner]
@@ -82,7 +90,7 @@ class Orfs(Flow[Options, StrategySettings]):
         variables |= chosen
         library = yield from self._library(variables)
         period_ps = period_in_ps(trial.mhz)
-        isolated = yield from structure.with_barriers(circuit, flat=False)
+        isolated = yield from _with_clock_cells(circuit, library)
         before = (*tables_to_logic(circuit), *structure.hold_encodings(settings), "setattr -unset init")
         design = yield from as_verilog(isolated, *before)
         merges = yield from structure.expected_merges(circuit, settings)
@@ -92,23 +100,34 @@ class Orfs(Flow[Options, StrategySettings]):
             "constraints.sdc": constraints,
             "floorplan.tcl": self.script("floorplan.tcl", min_core_um=self.platform.min_core_um),
             "clock_tree.tcl": self.script("clock_tree.tcl"),
-            "measure.tcl": self.script("measure.tcl"),
+            "measure.tcl": self._measurements(circuit, library, period_ps),
         }
         variables["ABC_CLOCK_PERIOD_IN_PS"] = str(period_ps)
         if trial.seed != 1:
             variables |= dict.fromkeys(_SEEDS, str(trial.seed))
-        outputs = (*self._metrics_files, self._netlist_file, "measured.json", *STA_OUTPUTS)
+        periods = [PERIODS] if circuit.clock_tree else []
+        outputs = (*self._metrics_files, self._netlist_file, "measured.json", *STA_OUTPUTS, *periods)
         run = yield self._make("ORFS", variables, files, ("route", "do-finish"), outputs, self.options.threads)
-        layout = self._read_layout(run, library, period_ps)
+        layout = self._read_layout(run, circuit, library, period_ps)
         return replace(layout, notes=layout.notes + merges + structure.encoding_notes(circuit, settings))
 
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         assert isinstance(implementation, Layout)
         return simulate_netlist(implementation.library, circuit, proof, implementation.files, self.target)
 
-    def _read_layout(self, run: Outcome, library: Library, period_ps: int) -> Layout:
+    def _measurements(self, circuit: Circuit, library: Library, period_ps: int) -> str:
+        if not circuit.clock_tree:
+            return self.script("measure.tcl", clocks=None)
+        solver = find_periods(circuit, library.summary, period_ps / 1000, propagated=True)
+        return self.script("measure.tcl", clocks=_declared_clocks(circuit, library, period_ps), solver=solver)
+
+    def _read_layout(self, run: Outcome, circuit: Circuit, library: Library, period_ps: int) -> Layout:
         metrics = parse_metrics(*map(run.text, self._metrics_files), time_unit_ns=library.summary.time_unit_ns)
-        figures = judge(metrics, period_ps / 1000)
+        if circuit.clock_tree:
+            periods_ns = written_periods_ns(run.text(PERIODS), library.summary.time_unit_ns)
+            figures = judge(metrics, math.inf) | timing_of(circuit, periods_ns)
+        else:
+            figures = judge(metrics, period_ps / 1000)
         counts = run.record("measured.json", _Counts)
         figures |= Row(stage="routed", ffs=counts.ffs, logic_levels=counts.logic_levels)
         notes = []
@@ -173,7 +192,10 @@ class Orfs(Flow[Options, StrategySettings]):
         except ValueError as error:
             raise UnreadableReport("register.txt does not hold two times") from error
         return self.script(
-            "constraints.sdc",
+            "clocked.sdc" if circuit.clock_tree else "constraints.sdc",
+            circuit=circuit,
+            clocks=_declared_clocks(circuit, library, period_ps),
+            port_clocks=_port_clocks(circuit),
             period=f"{period_ps / 1000 / summary.time_unit_ns:.9g}",
             clock=circuit.clock,
             register=summary.register,
@@ -181,6 +203,23 @@ class Orfs(Flow[Options, StrategySettings]):
             setup=f"{setup:.5g}",
             clock_to_output=f"{clock_to_output:.5g}",
         )
+
+
+def _with_clock_cells(circuit: Circuit, library: Library) -> Steps[Blob]:
+    """Clock logic is rebuilt in a flat module. There, a barrier stands for the boundary of a kept module."""
+    has_logic = bool(circuit.clock_tree and circuit.clock_tree.has_logic)
+    isolated = yield from structure.with_barriers(circuit, flat=has_logic)
+    return (yield from as_library_cells(isolated, circuit.clock_tree, library.summary, {}, "keep_hierarchy"))
+
+
+def _port_clocks(circuit: Circuit) -> dict[Edge, tuple[str, str | None]]:
+    """A virtual clock for each edge that data ports belong to."""
+    edges = sorted(set(tree_of(circuit).port_edges.values()))
+    return {edge: (f"ports{number}", None) for number, edge in enumerate(edges)}
+
+
+def _declared_clocks(circuit: Circuit, library: Library, period_ps: int) -> str:
+    return declare_clocks(circuit, library.summary, period_ps / 1000, circuit.clocks or ["clk"], _port_clocks(circuit))
 
 
 FLOW = Orfs

@@ -5,10 +5,14 @@ from dataclasses import dataclass, field, replace
 from dse.engine.plan import CORES, Command, Failure, Files, Outcome, Plan, Steps
 from dse.flows import structure
 from dse.flows.base import Flow, Implementation, period_in_ps
+from dse.flows.clock_periods import timing_of, tree_of
 from dse.flows.export import as_verilog
+from dse.flows.macros import macros_from_models
+from dse.flows.vivado.clocks import PATHS, clock_notes, net_names, shortest_periods_ns
 from dse.flows.vivado.lookup import FOLDER, VIVADO
 from dse.flows.vivado.options import Directives, Options
 from dse.flows.vivado.reports import Power, judge, parse_power, parse_route_status, parse_timing, parse_utilization
+from dse.flows.wrapper_clocks import WrapperClocks, clock_input, periods_ns
 from dse.model.row import Row
 from dse.model.status import Status
 from dse.model.target import Target, Trial
@@ -57,17 +61,38 @@ class Vivado(Flow[Options, Directives]):
         design = yield from as_verilog(circuit.rtlil, self.script("attributes.ys", recode_fsms=steps.recode_fsms))
         merges = yield from structure.expected_merges(circuit, steps)
         extract_fsms = steps.recode_fsms or bool(circuit.intent.encodings)
+        given_ns = [round(each, 3) for each in periods_ns(circuit, period_ns)]
+        by_clock = {clock_input(place): each for place, each in enumerate(given_ns)}
+        tree = circuit.clock_tree
+        clocks = {"tree": tree, "clock_input": clock_input, "net_names": net_names}
+        commands = self.script("implement.tcl", steps=steps, extract_fsms=extract_fsms, **clocks, **dict(self.options))
         files: Files = {
             "design.v": design,
-            "wrapper.v": self.script("wrapper.v", circuit=circuit),
-            "clock.xdc": self.script("clock.xdc", period_ns=period_ns, clock_buffer=self.options.clock_buffer),
-            "implement.tcl": self.script("implement.tcl", steps=steps, extract_fsms=extract_fsms, **dict(self.options)),
+            "wrapper.v": self._wrapper(circuit),
+            "clock.xdc": self.script("clock.xdc", periods_ns=by_clock, clock_buffer=self.options.clock_buffer),
+            "implement.tcl": commands,
         }
-        outputs = ("route.rpt", "timing.rpt", "utilization.rpt", "routed.dcp")
+        outputs = ("route.rpt", "timing.rpt", "utilization.rpt", "routed.dcp", *([PATHS] if tree else []))
         command = self._batch("implement.tcl")
         run = yield Plan("Vivado", files, (command,), outputs, _VERDICTS, _ERRORS, self.options.threads)
         checkpoint = self._read_checkpoint(run)
-        return replace(checkpoint, notes=checkpoint.notes + merges)
+        notes = checkpoint.notes + merges + macros_from_models(circuit)
+        if not tree:
+            return replace(checkpoint, notes=notes)
+        periods = shortest_periods_ns(run.text(PATHS), given_ns)
+        if len(given_ns) == 1 and periods:
+            periods[0] = max(periods[0], parse_timing(run.text("timing.rpt")).shortest_pulse_period_ns)
+        figures = checkpoint.figures | timing_of(circuit, periods)
+        return replace(checkpoint, figures=figures, notes=notes + clock_notes(circuit, tree), constrained_ns=period_ns)
+
+    def _wrapper(self, circuit: Circuit) -> str:
+        """A port of a divided clock gets a flip-flop on the clock port, so its paths have one period of that."""
+        tree = tree_of(circuit)
+        events = {}
+        for port, edge in tree.port_edges.items():
+            kind = "negedge" if tree.time_of(edge) % 2 else "posedge"
+            events[port] = f"{kind} {clock_input(tree.clocks[edge.clock].port)}"
+        return self.script("wrapper.v", circuit=circuit, clocks=WrapperClocks(tree).ports, events=events)
 
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         assert isinstance(implementation, Checkpoint)

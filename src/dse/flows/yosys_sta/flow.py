@@ -3,15 +3,17 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from dse.engine.plan import LOG, Blob, Failure, Files, Outcome, Plan, Steps
+from dse.engine.plan import Blob, Failure, Files, Outcome, Plan, Steps
 from dse.engine.tools import ToolSpec
-from dse.files import data_dir
 from dse.flows import structure
 from dse.flows.base import Flow, Implementation
 from dse.flows.cell_counts import at_least_one_cell
+from dse.flows.clock_logic import as_library_cells
+from dse.flows.clock_periods import tree_of
+from dse.flows.macros import Boxed, library_with_macros, with_black_boxes
 from dse.flows.roms import tables_to_logic
 from dse.flows.yosys_sta.options import Options, Recipe
-from dse.flows.yosys_sta.timing_report import TIMING_PERIOD_NS, parse_timing
+from dse.flows.yosys_sta.timing import FOLDER, opensta, time_netlist
 from dse.model.row import Row
 from dse.model.status import Status
 from dse.model.target import Target, Trial
@@ -19,17 +21,17 @@ from dse.netlist import saving
 from dse.netlist.cell_library import Library, read_library
 from dse.netlist.edits import repair_timing
 from dse.netlist.liberty_files import LibertyFiles, read_liberty_files
+from dse.netlist.summary import Summary
+from dse.power.records import MACRO_MODELS
 from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist
 from dse.sim.proof import Proof
 from dse.sources.elaboration import Circuit
+from dse.sources.refusals import format_names
 
 RELAXATIONS_PCT = (5, 10, 20, 35, 50, 100, 300)
 """How much slower than its fastest the lean mapping may be made. Clocks between two steps share one run."""
 
 OPENSTA = ToolSpec("sta", "ASIC timing (OpenSTA)", "`sudo apt install opensta qflow-tech-osu018`", "-version")
-
-_OPENSTA_ERRORS = r"^(ERROR|Error)\b|[Cc]reating black box|^Warning.*port .* not found"
-"""OpenSTA goes on after an error, and makes a black box of a cell that it does not know."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,22 @@ class Mapped(Implementation):
     """The netlist as timing repair reads it."""
 
 
+@dataclass(frozen=True)
+class _Unmapped:
+    """What every mapping of a trial starts from."""
+
+    circuit: Circuit
+    lowered: Outcome
+    cells: Library
+    """Those that synthesis may choose from."""
+    library: Library
+    """With the circuit's macros too."""
+    has_clock_gates: bool
+
+
 class YosysSta(Flow[Options, Recipe]):
     name = "yosys-sta"
-    folder = data_dir("flows") / "yosys-sta"
+    folder = FOLDER
     options_type = Options
     settings_type = Recipe
     tool_specs = (OPENSTA,)
@@ -77,56 +92,69 @@ class YosysSta(Flow[Options, Recipe]):
     def library(self) -> Steps[Library]:
         return read_library(self._liberty, self.options.dont_use)
 
+    def _library_with_macros(self, circuit: Circuit) -> Steps[Library]:
+        return library_with_macros(self._liberty, self.options.dont_use, circuit)
+
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
-        library = yield from self.library()
         recipe = self.settings(trial.strategy)
-        lowered = yield from self._lower(circuit, recipe)
-        result = yield from self._synthesise(library, circuit, lowered, trial)
+        cells = yield from self.library()
+        library = yield from self._library_with_macros(circuit)
+        _check_cells(cells.summary, circuit, recipe)
+        boxed = yield from with_black_boxes(circuit, library)
+        lowered = yield from self._lower(boxed, library.summary, recipe)
+        if recipe.clock_gates and circuit.clock:
+            circuit = replace(circuit, clock_tree=tree_of(circuit))
+        unmapped = _Unmapped(circuit, lowered, cells, library, has_clock_gates=bool(recipe.clock_gates))
+        result = yield from self._synthesise(unmapped, trial)
         for round_number in range(1, trial.repairs + 1):
             repaired = yield from repair_timing(library, result.gates, round_number, result.period_ns)
-            result = yield from self._measure(library, circuit, repaired)
-        return replace(result, notes=structure.merged_notes(lowered) + structure.encoding_notes(circuit, recipe))
+            result = yield from _measure(library, circuit, repaired)
+        files = result.files | ({MACRO_MODELS: boxed.models} if boxed.models else {})
+        notes = structure.merged_notes(lowered) + structure.encoding_notes(circuit, recipe)
+        return replace(result, files=files, notes=notes)
 
     def quick_mapping(self, circuit: Circuit, trial: Trial) -> Steps[Row]:
         implementation = yield from self.implement(circuit, trial)
         return implementation.figures
 
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
-        library = yield from self.library()
+        library = yield from self._library_with_macros(circuit)
         netlist = implementation.files["netlist.v"]
-        pins = yield self._opensta("pins", library, circuit, netlist, STA_OUTPUTS)
+        pins = yield opensta("pins", library, circuit, netlist, STA_OUTPUTS)
         files = implementation.files | {name: pins.files[name] for name in STA_OUTPUTS}
-        return (yield from simulate_netlist(library, circuit, proof, files, self.target))
+        return (yield from simulate_netlist(library, circuit, proof, files, self.target, ideal_clocks=True))
 
-    def _synthesise(self, library: Library, circuit: Circuit, lowered: Outcome, trial: Trial) -> Steps[Mapped]:
+    def _synthesise(self, unmapped: _Unmapped, trial: Trial) -> Steps[Mapped]:
         """Take the lean mapping, relaxed as far as the clock allows. Where that misses the clock, map for speed."""
         recipe = self.settings(trial.strategy)
 
         def mapped(commands: list[str], relax_pct: int = 0) -> Steps[Mapped]:
-            return self._map(library, circuit, lowered, _abc_script(commands, trial.seed, relax_pct))
+            return self._map(unmapped, _abc_script(commands, trial.seed, relax_pct))
 
         requested_ns = 1000 / trial.mhz
         for_speed = [*recipe.abc, *recipe.sizing]
         if not recipe.lean or trial.mhz >= self.probe_mhz:
             return (yield from mapped(for_speed))
         lean = yield from mapped(recipe.lean)
-        if lean.period_ns > requested_ns:
+        if not lean.meets(trial.mhz):
             fast = yield from mapped(for_speed)
-            return min(fast, lean, key=lambda each: each.period_ns)
+            return min(fast, lean, key=lambda each: (not each.meets(trial.mhz), each.period_ns))
 
         relaxations = [pct for pct in RELAXATIONS_PCT if lean.period_ns * (1 + pct / 100) <= requested_ns]
         while relaxations:
             relaxed = yield from mapped(recipe.lean, relaxations[-1])
-            if relaxed.period_ns <= requested_ns:
+            if relaxed.meets(trial.mhz):
                 return min(lean, relaxed, key=lambda each: each.figures.area or 0)
             relaxations = [pct for pct in relaxations if pct <= relaxations[-1] / 2]
         return lean
 
-    def _lower(self, circuit: Circuit, recipe: Recipe) -> Steps[Outcome]:
+    def _lower(self, boxed: Boxed, library: Summary, recipe: Recipe) -> Steps[Outcome]:
         """The circuit as Yosys's own gates, which every mapping with the same adders shares."""
+        circuit = boxed.circuit
         before = [*tables_to_logic(circuit), *structure.hold_encodings(recipe)]
+        isolated = yield from structure.with_barriers(circuit)
         files: Files = {
-            "design.il": (yield from structure.with_barriers(circuit)),
+            "design.il": (yield from as_library_cells(isolated, circuit.clock_tree, library, boxed.clock_pins)),
             "registers.il": circuit.registers,
             "lower.ys": self.script("lower.ys", before=before, **dict(recipe)),
         }
@@ -135,40 +163,52 @@ class YosysSta(Flow[Options, Recipe]):
         commands = (("yosys", "-s", "lower.ys"), structure.FIND_REGISTERS)
         return (yield Plan("synthesis", files, commands, ("gates.il", structure.REGISTERS)))
 
-    def _map(self, library: Library, circuit: Circuit, lowered: Outcome, abc_script: str) -> Steps[Mapped]:
-        summary = library.summary
+    def _map(self, unmapped: _Unmapped, abc_script: str) -> Steps[Mapped]:
+        cells = unmapped.cells
+        summary = cells.summary
+        tree = unmapped.circuit.clock_tree
+        has_latches = bool(tree and tree.latches) or (unmapped.has_clock_gates and not summary.clock_gate)
+        commands = self.script(
+            "map.ys",
+            libraries=list(cells.files),
+            dont_use=summary.dont_use,
+            by_steps=bool(tree),
+            latch_levels=list(summary.latches) if has_latches else [],
+            has_clock_gates=unmapped.has_clock_gates,
+        )
         files: Files = {
-            **library.files,
-            "cells.json": library.cells,
-            "gates.il": lowered.files["gates.il"],
-            structure.REGISTERS: lowered.files[structure.REGISTERS],
+            **cells.files,
+            "cells.json": cells.cells,
+            "gates.il": unmapped.lowered.files["gates.il"],
+            structure.REGISTERS: unmapped.lowered.files[structure.REGISTERS],
             "map.abc": abc_script,
             "map.constr": f"set_driving_cell {summary.buffer}\nset_load {summary.register_load_ff:.4g}\n",
-            "map.ys": self.script("map.ys", libraries=list(library.files), dont_use=summary.dont_use),
+            "map.ys": commands,
         }
-        commands = (("yosys", "-s", "map.ys"), ("dse.netlist.finish", summary.buffer))
-        mapped = yield Plan("mapping", files, commands, saving.OUTPUTS)
-        return (yield from self._measure(library, circuit, mapped))
+        if has_latches:
+            files["latches.v"] = self.script("latches.v", library=summary)
+        if unmapped.has_clock_gates:
+            files["clock_gate.v"] = self.script("clock_gate.v", library=summary)
+        tools = (("yosys", "-s", "map.ys"), ("dse.netlist.finish", summary.buffer))
+        mapped = yield Plan("mapping", files, tools, saving.OUTPUTS)
+        return (yield from _measure(unmapped.library, unmapped.circuit, mapped))
 
-    def _measure(self, library: Library, circuit: Circuit, saved: Outcome) -> Steps[Mapped]:
-        area = _area(library, at_least_one_cell(saved.record(saving.COUNTS, dict[str, int])))
-        netlist = saved.files[saving.VERILOG]
-        timed = yield self._opensta("timing", library, circuit, netlist, ())
-        timing = parse_timing(timed.text(LOG), library.summary.time_unit_ns)
-        return Mapped(Row(stage="synthesis") | area | timing, {"netlist.v": netlist}, gates=saved.files[saving.GATES])
 
-    def _opensta(
-        self, report: str, library: Library, circuit: Circuit, netlist: Blob, outputs: tuple[str, ...]
-    ) -> Plan:
-        period = f"{TIMING_PERIOD_NS / library.summary.time_unit_ns:g}"
-        files: Files = {
-            **library.files,
-            "netlist.v": netlist,
-            "wrapper.v": self.script("wrapper.v", circuit=circuit, register=library.summary.register),
-            "sta.tcl": self.script("sta.tcl", libraries=list(library.files), period=period, report=report),
-        }
-        command = ("sta", "-no_init", "-no_splash", "-exit", "sta.tcl")
-        return Plan(report, files, (command,), outputs, errors=_OPENSTA_ERRORS)
+def _check_cells(library: Summary, circuit: Circuit, recipe: Recipe) -> None:
+    """Raise Failure where the library lacks a cell that the circuit or the strategy needs."""
+    if circuit.clock_tree and circuit.clock_tree.latches and not library.latches:
+        latches = format_names(circuit.clock_tree.latches)
+        raise Failure(Status.ERROR, f"the library has no usable latch with an area, for {latches}")
+    if recipe.clock_gates and not (library.clock_gate or (library.latches and "and" in library.gates)):
+        raise Failure(Status.ERROR, "the library has no clock gate, and no latch and AND gate to make one of")
+
+
+def _measure(library: Library, circuit: Circuit, saved: Outcome) -> Steps[Mapped]:
+    area = _area(library, at_least_one_cell(saved.record(saving.COUNTS, dict[str, int])))
+    netlist = saved.files[saving.VERILOG]
+    timing = yield from time_netlist(library, circuit, netlist)
+    figures = Row(stage="synthesis") | area | timing
+    return Mapped(figures, {"netlist.v": netlist}, gates=saved.files[saving.GATES])
 
 
 def _abc_script(commands: list[str], seed: int, relax_pct: int) -> str:

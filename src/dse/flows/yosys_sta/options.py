@@ -48,6 +48,9 @@ class Recipe(SynthesisSettings):
     synth: SynthOptions = Field(default="", description="Options for Yosys's `synth`")
     adder: Literal["brent-kung", "kogge-stone", "han-carlson", "sklansky", "ripple"] = "brent-kung"
     retime: bool = False
+    clock_gates: int = Field(
+        default=0, ge=0, exclude_if=lambda least: not least, description="Gate each enable of at least this many bits"
+    )
     abc: list[AbcCommand] = Field(description="ABC commands that map for speed")
     sizing: list[AbcCommand] = Field(description="ABC commands that buffer and size that mapping")
     lean: list[AbcCommand] = Field(description="ABC commands for a clock with time to spare, which is {relax} percent")

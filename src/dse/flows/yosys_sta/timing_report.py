@@ -1,5 +1,6 @@
 """Reading what OpenSTA's `report_checks` prints."""
 
+import math
 import re
 
 from dse.engine.plan import Failure, UnreadableReport
@@ -19,12 +20,24 @@ def parse_timing(report: str, time_unit_ns: float) -> Row:
     """The period and the logic levels, from the worst path of any path group."""
     if "dse: timing done" not in report:
         raise UnreadableReport("the timing report is incomplete")
-    paths = []
-    for path in report.split("Startpoint:")[1:]:
-        if slack := _SLACK.search(path):
-            paths.append((float(slack[1]) * time_unit_ns, path))
-    slack_ns, worst_path = min(paths, default=(TIMING_PERIOD_NS, ""))
+    slack_ns = _worst(report)[0] * time_unit_ns
     if slack_ns >= TIMING_PERIOD_NS:
         raise Failure(Status.UNTIMED, "no path is timed")
-    stages = _STAGE.findall(worst_path.partition("data arrival time")[0])
-    return Row(period_ns=TIMING_PERIOD_NS - slack_ns, logic_levels=len(stages) - _FLIP_FLOP_STAGES)
+    return Row(period_ns=TIMING_PERIOD_NS - slack_ns, logic_levels=logic_levels(report))
+
+
+def report_of_clock(log: str, place: int) -> str:
+    """The part of the log that holds the paths of the clock port at that place."""
+    return log.partition(f"dse: period {place} ")[2].partition("dse: period")[0]
+
+
+def logic_levels(report: str) -> int:
+    """Those of the worst path."""
+    stages = _STAGE.findall(_worst(report)[1].partition("data arrival time")[0])
+    return max(0, len(stages) - _FLIP_FLOP_STAGES)
+
+
+def _worst(report: str) -> tuple[float, str]:
+    """The least slack, and the text of its path."""
+    paths = [(float(slack[1]), path) for path in report.split("Startpoint:")[1:] if (slack := _SLACK.search(path))]
+    return min(paths, default=(math.inf, ""))

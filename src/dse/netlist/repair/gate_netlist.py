@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dse.netlist.cell_timing import Arc, CellTiming, Delays, PinTiming
 from dse.netlist.repair.signals import Signals
 from dse.netlist.repair.timing_graph import Cell, FlatArc, Net, Pin, gate, in_order
-from dse.netlist.saving import AT_BOUNDARY
+from dse.netlist.saving import AT_BOUNDARY, ON_CLOCK
 from dse.netlist.summary import Summary
 from dse.sources.yosys_json import Bit, Instance, Module, NetName
 
@@ -79,7 +79,7 @@ class GateNetlist:
     def store(self) -> None:
         """Put the gates back. Reading them again proves that each flip-flop and port gets the function that it had."""
         module = self._module
-        module.cells = {name: cell for name, cell in module.cells.items() if cell.type not in self._gates}
+        module.cells = {name: cell for name, cell in module.cells.items() if not self._gate_of(cell)}
         bits = {net: bit for bit, net in self._nets.items() if not net.inputs}
         new_bits = itertools.count(max(bit for bit in self._nets if isinstance(bit, int)) + 1)
         for net in in_order(self.ends):
@@ -93,6 +93,10 @@ class GateNetlist:
         nets, places = self._read()
         if [nets[place.bit].literal for place in places] != self._literals:
             raise BrokenNetlist("the repaired netlist computes something else")
+
+    def _gate_of(self, instance: Instance) -> Cell | None:
+        """None for a cell that stays as it is."""
+        return None if ON_CLOCK in instance.attributes else self._gates.get(instance.type)
 
     def _move_names(self, bits: dict[Net, Bit]) -> None:
         """Leave each name on its net or, where that is gone, on the first that carries the same value."""
@@ -153,7 +157,7 @@ class GateNetlist:
                 drive(port.bits, _launcher(wrapper[self._register.q]))
         for instance in self._module.cells.values():
             timing, wires = self._delays[instance.type], instance.connections
-            if cell := self._gates.get(instance.type):
+            if cell := self._gate_of(instance):
                 inputs = [wires[pin][0] for pin in timing.inputs]
                 drive(wires[timing.outputs[0]], _Driver(cell, inputs, instance.attributes.get(AT_BOUNDARY)))
                 continue
@@ -172,6 +176,6 @@ class GateNetlist:
             for pin, bits in instance.connections.items():
                 if pin not in self._delays[instance.type].outputs:
                     read.update(bits)
-                elif instance.type in self._gates:
+                elif self._gate_of(instance):
                     outputs += bits
         return [bit for bit in outputs if bit not in read]

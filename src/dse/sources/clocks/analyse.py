@@ -1,4 +1,4 @@
-"""The program that finds a circuit's `ClockTree`. It reads a `ClockJob` and `clocked.json`, and writes `clocks.json`."""
+"""The program that finds a circuit's `ClockTree`: from a `ClockJob` and `clocked.json` to `clocks.json`."""
 
 import sys
 from collections import Counter, defaultdict

@@ -5,6 +5,7 @@ inverter: each of its nets rises only when its clock does, and a pin says whethe
 """
 
 import itertools
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -98,7 +99,7 @@ class ClockNetwork:
 
     def held_by(self, pin: ClockPin) -> str:
         """The name of what a pin clocks, for a message."""
-        name = self.names.get(pin.outputs()[0], "a register").split("[")[0]
+        name = re.sub(r"\[\d+\]$", "", self.names.get(pin.outputs()[0], "a register"))
         return pin.cell.parameters.get("MEMID", name).lstrip("\\")
 
     def _folded(self, cell_type: str, inputs: list[Bit]) -> Bit:

@@ -1,0 +1,57 @@
+"""The plans that put a circuit's clock logic into the form that a flow can time."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from dse.engine.plan import Blob, Files, Outcome, Plan, Steps
+from dse.netlist.clock_logic.jobs import TAPS, CellsJob, Taps
+from dse.netlist.summary import Gate, Summary
+from dse.records import JOB, encode
+from dse.sources.clocks.plan import refusing
+from dse.sources.clocks.tree import ClockTree
+from dse.sources.templating import script
+
+Barrier = Literal["blackbox", "keep_hierarchy"]
+_REBUILT = "rebuilt.il"
+
+
+def as_library_cells(
+    rtlil: Blob,
+    tree: ClockTree | None,
+    library: Summary,
+    macro_clocks: Mapping[str, list[str]],
+    barrier: Barrier = "blackbox",
+) -> Steps[Blob]:
+    """`rtlil` is one flat module. Raises Failure."""
+    if not tree or not tree.has_logic:
+        return rtlil
+    job = CellsJob(tree, library.gates, dict(macro_clocks))
+    outcome = yield from _rebuild("as_cells", rtlil, job, (), library.gates.values(), macro_clocks, barrier)
+    return outcome.files[_REBUILT]
+
+
+def for_fpga(rtlil: Blob, tree: ClockTree | None) -> Steps[tuple[Blob, Taps]]:
+    """`rtlil` is one flat module. Raises Failure."""
+    if not tree or not (tree.has_logic or tree.latches):
+        return rtlil, Taps({}, [], is_gated=False)
+    outcome = yield from _rebuild("for_fpga", rtlil, tree, (TAPS,), (), {}, "blackbox")
+    return outcome.files[_REBUILT], outcome.record(TAPS, Taps)
+
+
+def _rebuild(
+    program: str,
+    rtlil: Blob,
+    job: object,
+    outputs: tuple[str, ...],
+    gates: Iterable[Gate],
+    macro_clocks: Mapping[str, list[str]],
+    barrier: Barrier,
+) -> Steps[Outcome]:
+    files: Files = {
+        "design.il": rtlil,
+        JOB: encode(job),
+        "before.ys": script("netlist/scripts/clock_logic.ys", step="before", macro_clocks=macro_clocks),
+        "after.ys": script("netlist/scripts/clock_logic.ys", step="after", gates=list(gates), barrier=barrier),
+    }
+    commands = (("yosys", "-s", "before.ys"), (f"dse.netlist.clock_logic.{program}",), ("yosys", "-s", "after.ys"))
+    return refusing(Plan("clock logic", files, commands, (_REBUILT, *outputs)))

@@ -1,0 +1,55 @@
+"""Hard macros on an ASIC: the circuit with black boxes, the library that describes them, and their models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from dse.engine.plan import Blob, Files, Plan, Steps
+from dse.netlist.cell_library import Library, read_library
+from dse.netlist.liberty_files import LibertyFiles
+from dse.netlist.macros import CLOCK_PINS, MacroJob
+from dse.records import JOB, encode
+from dse.sources.clocks.plan import refusing
+from dse.sources.elaboration import Circuit
+from dse.sources.templating import script
+
+_GZIP = b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class Boxed:
+    circuit: Circuit
+    clock_pins: dict[str, list[str]] = field(default_factory=dict)
+    models: Blob | None = None
+    """Yosys's JSON of each macro's model, as the simulator's gates."""
+
+
+def library_with_macros(liberty: LibertyFiles, dont_use: Sequence[str], circuit: Circuit) -> Steps[Library]:
+    by_text = {text: name for name, text in circuit.macros.items()}
+    added = {
+        Path("macros", f"{name}.lib{'.gz' if text.startswith(_GZIP) else ''}"): text for text, name in by_text.items()
+    }
+    joined = replace(liberty, libraries=[*liberty.libraries, *added], contents={**liberty.contents, **added})
+    return read_library(joined, dont_use)
+
+
+def with_black_boxes(circuit: Circuit, library: Library) -> Steps[Boxed]:
+    """Raises Failure for a model that does not fit its macro."""
+    if not circuit.macros:
+        return Boxed(circuit)
+    files: Files = {
+        "design.il": circuit.rtlil,
+        "cells.json": library.cells,
+        JOB: encode(MacroJob(list(circuit.macros))),
+    }
+    for step in ("before", "after"):
+        files[f"{step}.ys"] = script("netlist/scripts/macros.ys", step=step)
+    commands = (("yosys", "-s", "before.ys"), ("dse.netlist.macros",), ("yosys", "-s", "after.ys"))
+    outcome = yield from refusing(Plan("macros", files, commands, ("boxed.il", "model_gates.json", CLOCK_PINS)))
+    clock_pins = outcome.record(CLOCK_PINS, dict[str, list[str]])
+    return Boxed(replace(circuit, rtlil=outcome.files["boxed.il"]), clock_pins, outcome.files["model_gates.json"])
+
+
+def macros_from_models(circuit: Circuit) -> tuple[str, ...]:
+    """The note of an FPGA flow."""
+    return tuple(f"the macro {name} is synthesised from its model" for name in circuit.macros)

@@ -1,0 +1,65 @@
+"""The quick ASIC flow's runs of OpenSTA, on the netlist inside its measuring wrapper."""
+
+from dataclasses import replace
+
+from dse.engine.plan import LOG, Blob, Files, Plan, Steps
+from dse.files import data_dir
+from dse.flows.clock_periods import PERIODS, limiting_clock, timing_of, tree_of, written_periods_ns
+from dse.flows.wrapper_clocks import WrapperClocks, declare_clocks, find_periods
+from dse.flows.yosys_sta.timing_report import TIMING_PERIOD_NS, logic_levels, parse_timing, report_of_clock
+from dse.model.row import Row
+from dse.netlist.cell_library import Library
+from dse.netlist.summary import Summary
+from dse.sources.clocks.tree import Edge
+from dse.sources.elaboration import Circuit
+from dse.sources.templating import script_in
+
+FOLDER = data_dir("flows") / "yosys-sta"
+
+_ERRORS = r"^(ERROR|Error)\b|[Cc]reating black box|^Warning.*port .* not found"
+"""OpenSTA goes on after an error, and makes a black box of a cell that it does not know."""
+
+
+def constraints(circuit: Circuit, library: Summary, period_ns: float) -> str:
+    """The SDC for `dse_wrapper`, with the first clock at that period."""
+    if not circuit.clock_tree:
+        return f"create_clock -name clk -period {period_ns / library.time_unit_ns:.9g} [get_ports clk]\n"
+    clocks = WrapperClocks(circuit.clock_tree)
+    port_clocks: dict[Edge, tuple[str, str | None]] = {edge: (name, name) for edge, name in clocks.of_edge.items()}
+    return declare_clocks(circuit, library, period_ns, clocks.ports, port_clocks, prefix="dut/")
+
+
+def time_netlist(library: Library, circuit: Circuit, netlist: Blob) -> Steps[Row]:
+    """The period, and the logic levels of the path that sets it."""
+    timed = yield opensta("timing", library, circuit, netlist, (LOG, PERIODS) if circuit.clock_tree else ())
+    log = timed.text(LOG)
+    if not circuit.clock_tree:
+        return parse_timing(log, library.summary.time_unit_ns)
+    periods_ns = written_periods_ns(timed.text(PERIODS), library.summary.time_unit_ns)
+    report = report_of_clock(log, limiting_clock(circuit, periods_ns))
+    return timing_of(circuit, periods_ns) | Row(logic_levels=logic_levels(report))
+
+
+def opensta(report: str, library: Library, circuit: Circuit, netlist: Blob, outputs: tuple[str, ...]) -> Plan:
+    summary = library.summary
+    clocks = WrapperClocks(tree_of(circuit))
+    commands = script_in(
+        FOLDER,
+        "sta.tcl",
+        libraries=list(library.files),
+        constraints=constraints(_at_one_speed(circuit), summary, TIMING_PERIOD_NS),
+        solver=find_periods(circuit, summary, TIMING_PERIOD_NS) if circuit.clock_tree else None,
+        report=report,
+    )
+    files: Files = {
+        **library.files,
+        "netlist.v": netlist,
+        "wrapper.v": script_in(FOLDER, "wrapper.v", circuit=circuit, register=summary.register, clocks=clocks),
+        "sta.tcl": commands,
+    }
+    return Plan(report, files, (("sta", "-no_init", "-no_splash", "-exit", "sta.tcl"),), outputs, errors=_ERRORS)
+
+
+def _at_one_speed(circuit: Circuit) -> Circuit:
+    """No delay depends on a clock's frequency, so one run serves them all."""
+    return replace(circuit, further_clocks=tuple(replace(clock, mhz=None) for clock in circuit.further_clocks))

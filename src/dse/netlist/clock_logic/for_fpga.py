@@ -1,0 +1,136 @@
+"""For an FPGA: show each clock that logic makes at an output, by which it can be found again after synthesis.
+
+An FPGA has no latch that nextpnr can time. So where each latch only holds the enable of a clock gate, the gates become
+the clock enables that do the same. Any other latch is refused.
+"""
+
+from dse.netlist.clock_logic.jobs import TAPS, Taps, divided_clock
+from dse.netlist.clock_logic.rebuilding import barrier, let_go_of_old_gates, network_places, place_of, run
+from dse.records import JOB, read_record, write_record
+from dse.sources.clocks.network import AND, NOT, CannotTime, ClockNet, ClockNetwork
+from dse.sources.clocks.reach import Paths
+from dse.sources.clocks.storage import MEMORY, ClockPin, clock_pins
+from dse.sources.clocks.tree import ClockTree
+from dse.sources.yosys_json import Bit, Instance, Module, NetName, Port
+
+_Clocks = list[tuple[ClockPin, ClockNet]]
+
+
+def rebuild(module: Module, tree: ClockTree) -> Taps:
+    pins = clock_pins(module)
+    network = ClockNetwork(module, [clock.name for clock in tree.ports], pins)
+    clocks = [(pin, network.clock_of(pin)) for pin in pins]
+    let_go_of_old_gates(network)
+    places = network_places(network, tree)
+    sources = {clock.source for _, clock in clocks} - set(network.port_nets)
+    shown = {divided_clock(place_of(net, places, network)): (net, places[net]) for net in sources}
+
+    as_enables = []
+    gated = _gated_nets(network)
+    if any(pin.is_latch for pin in pins):
+        as_enables = _gates_to_enables(network, clocks, gated)
+    else:
+        for gate in network.gates:
+            connections = {pin: [net] for pin, net in zip("AB", gate.inputs, strict=False)} | {"Y": [gate.output]}
+            new = Instance(f"$_{gate.kind.upper()}_", connections)
+            if gate.kind == "barrier":
+                new = barrier(list(gate.inputs), gate.output)
+            module.cells[f"$clock{gate.output}"] = new
+        for pin, clock in clocks:
+            pin.connect(clock.net, clock.inverted)
+            if clock.net in gated:
+                shown[f"dse_gated_{clock.net}"] = clock.net, places[clock.source]
+
+    for name, (net, _) in sorted(shown.items()):
+        module.ports[name] = Port([net], direction="output")
+        module.netnames[name] = NetName([net])
+    return Taps({name: place for name, (_, place) in sorted(shown.items())}, as_enables, bool(gated and not as_enables))
+
+
+def _gated_nets(network: ClockNetwork) -> set[Bit]:
+    gated: set[Bit] = set()
+    for gate in network.gates:
+        if gate.kind != "barrier" or gate.inputs[0] in gated:
+            gated.add(gate.output)
+    return gated
+
+
+def _gates_to_enables(network: ClockNetwork, clocks: _Clocks, gated: set[Bit]) -> list[str]:
+    """Returns the names of the registers that got an enable."""
+    latches = [pin for pin, _ in clocks if pin.is_latch]
+    registers = [(pin, clock) for pin, clock in clocks if not pin.is_latch]
+    refusal = CannotTime(
+        f"latches, which nextpnr cannot time: {', '.join(sorted(set(map(network.held_by, latches)))[:6])}. "
+        "Only the latch of a clock gate can go to an FPGA"
+    )
+    data = [net for pin, _ in clocks for inputs in pin.inputs_by_bit() for net in inputs]
+    data += [net for port in network.module.ports.values() if port.direction == "output" for net in port.bits]
+    from_latches = Paths(network.module).forward({"latch": [net for pin in latches for net in pin.outputs()]})
+    if any(from_latches.get(net) for net in data):
+        raise refusal
+
+    names = set()
+    for pin, clock in registers:
+        if clock.net not in gated:
+            pin.connect(_own_clock(network, pin, clock), clock.inverted)
+            continue
+        active = int(pin.is_active_high != clock.inverted)
+        if not _is_steady_gate(network, pin, clock.source, active):
+            raise refusal
+        enable = network.with_clock_at(pin.net, clock.source, active)
+        _add_enable(network, pin, enable if pin.is_active_high else network.add(NOT, enable))
+        pin.connect(_own_clock(network, pin, clock), clock.inverted)
+        names.add(network.held_by(pin))
+    for pin in latches:
+        cell = pin.cell
+        cell.type = "$pos"
+        width = cell.parameters["WIDTH"]
+        cell.parameters = {"A_SIGNED": "0", "A_WIDTH": width, "Y_WIDTH": width}
+        cell.connections = {"A": cell.connections["D"], "Y": cell.connections["Q"]}
+        cell.port_directions = {}
+    return sorted(names)
+
+
+def _own_clock(network: ClockNetwork, pin: ClockPin, clock: ClockNet) -> Bit:
+    """The ungated clock. A kept register gets it through a barrier, which holds it apart from its copies."""
+    if "keep" not in pin.cell.attributes:
+        return clock.source
+    net = network.new_net()
+    network.module.cells[f"$clock{net}"] = barrier([clock.source], net)
+    return net
+
+
+def _is_steady_gate(network: ClockNetwork, pin: ClockPin, source: Bit, active: int) -> bool:
+    """Whether the pin rests between the clock's pulses, and latches hold every enable during each pulse."""
+    if network.with_clock_at(pin.net, source, 1 - active) != str(int(not pin.is_active_high)):
+        return False
+    for net in network.leaves(pin.net) - {source}:
+        latch = network.registers.get(net)
+        if not latch or latch.cell.type != "$dlatch":
+            return False
+        if network.with_clock_at(latch.net, source, 1 - active) != str(int(latch.is_active_high)):
+            return False
+        is_outer_gate = network.with_clock_at(latch.net, source, active) == str(int(not latch.is_active_high))
+        if not is_outer_gate and not network.leaves(latch.net) <= network.leaves(pin.net):
+            return False
+    return True
+
+
+def _add_enable(network: ClockNetwork, pin: ClockPin, enable: Bit) -> None:
+    cell = pin.cell
+    if cell.type == MEMORY:
+        width = cell.number("WIDTH")
+        enables = cell.connections["WR_EN"]
+        of_port = range(pin.position * width, (pin.position + 1) * width)
+        gated = {net: network.add(AND, net, enable) for net in dict.fromkeys(enables[place] for place in of_port)}
+        for place in of_port:
+            enables[place] = gated[enables[place]]
+        return
+    cell.type += "e"
+    cell.connections["EN"] = [enable]
+    cell.parameters["EN_POLARITY"] = "1"
+    cell.port_directions = {}
+
+
+if __name__ == "__main__":
+    run(lambda module: write_record(TAPS, rebuild(module, read_record(JOB, ClockTree))))

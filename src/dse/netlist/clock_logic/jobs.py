@@ -1,0 +1,33 @@
+"""What the programs of this folder are told, and what they answer."""
+
+from dataclasses import dataclass
+
+from dse.netlist.summary import Gate
+from dse.sources.clocks.tree import ClockTree
+
+BEFORE = "before.json"
+AFTER = "after.json"
+TAPS = "taps.json"
+
+
+@dataclass(frozen=True)
+class CellsJob:
+    tree: ClockTree
+    gates: dict[str, Gate]
+    macro_clocks: dict[str, list[str]]
+    """The clock pins of each macro."""
+
+
+@dataclass(frozen=True)
+class Taps:
+    clocks: dict[str, int]
+    """For each output that shows a clock which logic makes, the place of that clock in the tree."""
+    as_enables: list[str]
+    """The registers whose gated clock has become an enable."""
+    is_gated: bool
+    """Whether a gate is left on a clock."""
+
+
+def divided_clock(place: int) -> str:
+    """The name of the buffer or the output at which a divided clock begins."""
+    return f"dse_divided_{place}"
