@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
+from functools import partial
 
 from dse.config import schema
 from dse.config.architecture_files import ArchitectureFiles, ModelFiles, read_files
+from dse.config.bench_files import BenchFiles
 from dse.config.declared import Declared, Origin, Point
 from dse.config.document import Place
 from dse.config.unused_names import NameCheck
@@ -25,10 +26,14 @@ class DesignMaker:
     def __init__(self, declared: Declared) -> None:
         self.declared = declared
         self._names = NameCheck(declared)
+        self._files_by_variants: dict[tuple[Place, ...], ArchitectureFiles] = {}
 
-    @cached_property
-    def _files(self) -> ArchitectureFiles:
-        return read_files(self.declared)
+    def _files(self, point: Point) -> ArchitectureFiles:
+        variants = self.declared.chosen_variants(point)
+        places = tuple(variant.place for variant in variants)
+        if places not in self._files_by_variants:
+            self._files_by_variants[places] = read_files(self.declared, variants)
+        return self._files_by_variants[places]
 
     def variants(self) -> Iterator[Variant]:
         """One for each combination of values."""
@@ -40,21 +45,23 @@ class DesignMaker:
 
     def check_names(self) -> None:
         """Raises InputError for a define or a variable that nothing uses. Call it once every design is rendered."""
-        self._names.check(self._files)
+        self._names.check(self._files_by_variants.values())
 
     def _variant_at(self, point: Point) -> Variant:
         return Variant(point.name, self.declared.keys.name, point.swept, partial(self._render, point))
 
     def _render(self, point: Point) -> Design:
         keys = self.declared.keys
-        files = self._files
+        files = self._files(point)
         listed = files.design.files
         parameters = listed.parameters | {name: point.values[name] for name in keys.parameters}
         defines = listed.defines | {name: point.values[name] for name in keys.defines}
         staged = self._stage(files.design, ("sources",), point, parameters, defines)
         # A path in a define may be the bench's alone to read.
         untouched = {name: value for name, value in defines.items() if staged.defines[name] == value}
-        bench = self._stage(files.bench, ("testbench", "sources"), point, {}, untouched) if files.bench else None
+        bench = None
+        if files.bench:
+            bench, untouched = self._testbench(files.bench, point, untouched)
         design = Design(
             name=point.name,
             architecture=keys.name,
@@ -64,12 +71,12 @@ class DesignMaker:
             reset=keys.reset,
             reset_active=keys.reset_active,
             parameters=staged.parameters,
-            defines=staged.defines | (bench.defines if bench else {}),
+            defines=staged.defines | untouched,
             swept=point.swept,
             bits=self._per_operation("bits", keys.bits, point, staged.parameters),
             cycles=self._per_operation("cycles", keys.cycles, point, staged.parameters),
             model=self._model(keys.model, files.model, point) if keys.model and files.model else None,
-            testbench=_testbench(keys.testbench, bench) if keys.testbench and bench else None,
+            testbench=bench,
             keep=tuple(keys.keep),
             workloads=keys.workloads,
             further_clocks=tuple(FurtherClock(clock.port, clock.frequency) for clock in keys.clocks[1:]),
@@ -81,11 +88,30 @@ class DesignMaker:
         self, stager: Stager, place: Place, point: Point, parameters: dict[str, Value], defines: dict[str, Value]
     ) -> Staged:
         try:
-            staged = stager.stage(self._files.helpers | point.values, parameters, defines)
+            staged = stager.stage(self._files(point).helpers | point.values, parameters, defines)
         except StagingError as error:
             raise self.declared.error(place, error) from None
         self._names.note(staged.texts)
         return staged
+
+    def _testbench(
+        self, files: BenchFiles, point: Point, defines: dict[str, Value]
+    ) -> tuple[Testbench, dict[str, Value]]:
+        """The bench, and these defines of the design with the files that they name taken along."""
+        plusargs = {f"+{name}": value for name, value in files.plusargs.items()}
+        place = ("testbench", "sources")
+        staged = self._stage(files.stager, place, point, files.parameters | plusargs, files.defines | defines)
+        bench = Testbench(
+            sources=staged.sources,
+            top=files.top,
+            simulator=files.simulator,
+            cocotb=files.cocotb,
+            parameters={name: staged.parameters[name] for name in files.parameters},
+            defines={name: staged.defines[name] for name in files.defines},
+            plusargs={name: staged.parameters[f"+{name}"] for name in files.plusargs},
+            **files.keys.model_dump(include={"instance", "passed", "failed", "max_cycles", "timeout_cycles"}),
+        )
+        return bench, {name: staged.defines[name] for name in defines}
 
     def _checked(self, design: Design, staged: Staged) -> Design:
         """The design with its types bound. Raises InputError where a tool would misread it."""
@@ -120,7 +146,3 @@ class DesignMaker:
             parameters=point.values,
         )
         return Model(files.contents, settings)
-
-
-def _testbench(keys: schema.Testbench, staged: Staged) -> Testbench:
-    return Testbench(staged.sources, **keys.model_dump(exclude={"sources"}))

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,6 +39,14 @@ class Point:
     values: dict[str, Value]
     swept: dict[str, Value]
     """Those of the values that differ between points."""
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The variant that a point takes for one name under `variants`."""
+
+    place: Place
+    keys: schema.VariantFiles
 
 
 @dataclass(frozen=True)
@@ -101,7 +110,18 @@ class Declared:
             for name, taken in getattr(self.keys, key).items():
                 if values.setdefault(name, taken) != taken:
                     raise self.error((key, name), "this name is already used with other values")
+        for name, variants in self.keys.variants.items():
+            if name in values:
+                raise self.error(("variants", name), "this name is already a parameter, a variable or a define")
+            values[name] = list(map(_variant_value, variants))
         return values
+
+    def chosen_variants(self, point: Point) -> list[Chosen]:
+        chosen = []
+        for name, variants in self.keys.variants.items():
+            label = str(point.values[name])
+            chosen.append(Chosen(("variants", name, label), variants[label]))
+        return chosen
 
     def _check_tie(self, place: Place, group: list[str], axes: dict[str, Axis]) -> None:
         for name in group:
@@ -144,6 +164,11 @@ class Declared:
             if name not in values:
                 raise self.error(place, f"'{name}' is no parameter or variable. {suggestion(name, values)}")
         return all(values[name] == value for name, value in rule.items())
+
+
+def _variant_value(label: str) -> Value:
+    """A variant that is named by a whole number is that number, in expressions and in its column."""
+    return int(label) if re.fullmatch(r"0|[1-9][0-9]*", label) else label
 
 
 def _shown(value: Value) -> str:

@@ -9,7 +9,7 @@ from pydantic.json_schema import JsonSchemaValue
 from dse.config import units
 from dse.config.document import Ambiguous
 from dse.engine.cluster.settings import ClusterSettings
-from dse.model.design import Value
+from dse.model.design import SimulatorName, Value
 from dse.model.target import Algorithm, DesignPoint, Objective
 from dse.sources.literals import IDENTIFIER
 
@@ -141,11 +141,25 @@ class Section(BaseModel):
 
 
 class Testbench(Section):
-    sources: Paths
-    top: Name
+    sources: Paths = []
+    """Verilog or VHDL. With `cocotb`, a wrapper around the design, if the tests have one."""
+    top: Name | None = None
+    core_target: Name | None = None
+    """The simulation target of a FuseSoC core under `sources`, or else of the design's own core."""
+    cocotb: Paths = []
+    """Python files with cocotb tests."""
+    tests: Names = []
+    """The cocotb tests to run, if not all."""
+    files: Paths = []
+    """Files and folders that the cocotb tests use, where dse does not find them itself."""
+    parameters: dict[Name, Scalar] = {}
+    """Parameters or generics of `top` that the design does not have."""
+    plusargs: dict[Name, Scalar] = {}
+    """For `$value$plusargs` and `cocotb.plusargs`."""
     instance: Annotated[str, AfterValidator(_instance_path)] | None = None
     """The design's instance below `top`. Found by itself where `top` holds it directly."""
-    simulator: Literal["icarus", "verilator"] = "icarus"
+    simulator: SimulatorName | None = None
+    """By default `ghdl` for VHDL, and else `icarus`."""
     passed: Pattern | None = Field(None, alias="pass")
     """A pattern that the output must hold."""
     failed: Pattern | None = Field(None, alias="fail")
@@ -154,6 +168,18 @@ class Testbench(Section):
     """How many cycles are replayed on the netlist."""
     timeout_cycles: Annotated[int, Field(ge=1, le=2_000_000_000, strict=True)] | None = None
     """Clock cycles after which the bench counts as hung. By default 100,000 to 5,000,000, by the design's size."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> "Testbench":
+        if self.core_target:
+            return self
+        if not self.sources and not self.cocotb:
+            raise ValueError("give `sources` and `top`, or `cocotb`, or `core_target`")
+        if self.sources and not self.top:
+            raise ValueError("the key 'top' is required, or `core_target` for a FuseSoC core")
+        if not self.cocotb and (self.tests or self.files):
+            raise ValueError("`tests` and `files` need `cocotb`")
+        return self
 
 
 class Model(Section):
@@ -235,6 +261,28 @@ ClockPorts = Annotated[
 ]
 
 
+class VariantFiles(Section):
+    """What one variant adds to its architecture."""
+
+    sources: Paths = []
+    include_dirs: Paths = []
+    data: Paths = []
+    top: Name | None = None
+    """In place of the architecture's."""
+    core_target: Name | None = None
+    """In place of the architecture's."""
+
+
+def _as_sources(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"sources": value}
+
+
+Variants = Annotated[
+    dict[Label, Annotated[VariantFiles, BeforeValidator(_as_sources, json_schema_input_type=Paths | VariantFiles)]],
+    Field(min_length=1),
+]
+
+
 class Architecture(Section):
     name: Label
     description: str = ""
@@ -261,6 +309,8 @@ class Architecture(Section):
     """HDL parameters or generics. A list or a range is swept."""
     variables: dict[Name, Sweep] = {}
     """Template variables. A list or a range is swept."""
+    variants: dict[Name, Variants] = {}
+    """For each swept name, the files that each of its values adds."""
     helpers: str | None = None
     """A Python file whose public names the templates may use."""
     tie: list[list[Name]] = []

@@ -47,9 +47,13 @@ def built_in_architectures() -> dict[str, Declared]:
     return known
 
 
+def _has_files(keys: schema.Architecture) -> bool:
+    return bool(keys.sources or keys.variants)
+
+
 def _with_base(declared: Declared, known: dict[str, Declared]) -> Declared:
     keys = declared.keys
-    if keys.sources and not keys.base:
+    if _has_files(keys) and not keys.base:
         return declared
     base = keys.base or keys.name
     if base not in known:
@@ -60,7 +64,8 @@ def _with_base(declared: Declared, known: dict[str, Declared]) -> Declared:
 
 
 def declared_architectures(source: Document, config: schema.Config) -> list[Declared]:
-    known = {} if all(keys.sources and not keys.base for keys in config.architectures) else built_in_architectures()
+    is_all_own = all(_has_files(keys) and not keys.base for keys in config.architectures)
+    known = {} if is_all_own else built_in_architectures()
     for pattern in config.include:
         try:
             paths = find(pattern, source.path.parent)
@@ -71,7 +76,7 @@ def declared_architectures(source: Document, config: schema.Config) -> list[Decl
     chosen: dict[str, Declared] = {}
     for index, keys in enumerate(config.architectures):
         origin = Origin(source, ("architectures", index))
-        names = [] if keys.sources or keys.base else [name for name in known if matches(name, [keys.name])]
+        names = [] if _has_files(keys) or keys.base else [name for name in known if matches(name, [keys.name])]
         for name in names or [keys.name]:
             declared = _with_base(Declared(keys.model_copy(update={"name": name}), origin, {}), known)
             if chosen.setdefault(name, declared).keys != declared.keys:

@@ -25,10 +25,12 @@ class NameCheck:
         for text in texts:
             self._macros.update(text.macros_used)
 
-    def check(self, files: ArchitectureFiles) -> None:
+    def check(self, of_each_variant: Iterable[ArchitectureFiles]) -> None:
         """Raises InputError for an unused name that is swept, or that is nearly one in use."""
         keys = self._declared.keys
-        used = {*self._words(files), *self._macros, *keys.parameters}
+        used = {*self._macros, *keys.parameters, *keys.variants}
+        for files in of_each_variant:
+            used.update(self._words(files))
         for axis in self._declared.axes():
             if not used.isdisjoint(axis[0]):
                 continue
@@ -47,7 +49,10 @@ class NameCheck:
         keys = self._declared.keys
         texts = [*files.design.templates.texts, str(keys.bits), str(keys.cycles), str(keys.exclude)]
         if files.bench:
-            texts += files.bench.templates.texts
+            texts += files.bench.stager.templates.texts
+        if files.bench and files.bench.cocotb:
+            python = [content for name, content in files.bench.cocotb.files.items() if name.endswith(".py")]
+            texts += [content.decode("latin-1") for content in python]
         if files.model and keys.model:
             texts += [content.decode("latin-1") for content in files.model.contents.values()]
             texts.append(str(keys.model.latency))

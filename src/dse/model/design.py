@@ -9,7 +9,7 @@ from dse.digests import ONLY_IF_SET, digest
 
 Value = bool | int | float | str
 Level = Literal["high", "low"]
-SimulatorName = Literal["icarus", "verilator"]
+SimulatorName = Literal["icarus", "verilator", "ghdl"]
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,23 @@ class Model:
 
 
 @dataclass(frozen=True)
+class CocotbTests:
+    """Python tests, with every file of the user's that they import or read."""
+
+    files: dict[str, bytes]
+    """By their paths below the folder that holds them all."""
+    modules: tuple[str, ...]
+    """Those that hold the tests."""
+    import_folders: tuple[str, ...]
+    """The tests run in the first."""
+    only: tuple[str, ...]
+    """The names of the tests to run. Empty for all."""
+
+
+@dataclass(frozen=True)
 class Testbench:
     sources: Sources
+    """Empty where cocotb drives the design itself, which is then `top`."""
     top: str
     instance: str | None
     simulator: SimulatorName
@@ -65,6 +80,12 @@ class Testbench:
     failed: str | None
     max_cycles: int
     timeout_cycles: int | None = field(default=None, metadata=ONLY_IF_SET)
+    cocotb: CocotbTests | None = field(default=None, metadata=ONLY_IF_SET)
+    parameters: dict[str, Value] = field(default_factory=dict, metadata=ONLY_IF_SET)
+    """Of `top`. The design's own and a workload's come before them."""
+    defines: dict[str, Value] = field(default_factory=dict, metadata=ONLY_IF_SET)
+    """Macros that hold only in simulation."""
+    plusargs: dict[str, Value] = field(default_factory=dict, metadata=ONLY_IF_SET)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dse.model.design import ModelSettings, Value
+from dse.model.design import ModelSettings, SimulatorName, Value
 from dse.sim.clocking import Clocking
 
 GATES = "gates.json"
@@ -11,6 +11,8 @@ TRACE = "trace.npz"
 MODEL_FOLDER = "model"
 BENCH_PORTS = "ports.txt"
 BENCH_OUTPUT = "output.txt"
+LINES_PER_CYCLE = 100
+"""A log of steps ends at this many lines for each of `max_cycles`, however slow the first clock is."""
 
 # The files of a cross-check hold a line for each cycle: the ports as 0, 1 and x, the last bit of a trace first.
 STIMULUS = "stimulus.txt"
@@ -50,12 +52,15 @@ class BenchJob:
     failed: str | None
     marks_cycles: bool
     max_cycles: int
+    simulator: SimulatorName
+    is_cocotb: bool
 
 
 @dataclass(frozen=True)
 class BenchResult:
     figures: Figures
     cycles_recorded: int
+    is_cut_short: bool
     unknown_share: float
     """Of the output bits that the simulator knew, those that the replay left unknown."""
     notes: list[str]

@@ -4,6 +4,7 @@ import os
 import site
 import sys
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
 
 _SYSTEM_FOLDERS = ("/dev", "/proc", "/sys", "/etc", "/usr/share", "/usr/lib")
@@ -11,9 +12,9 @@ _SYSTEM_FOLDERS = ("/dev", "/proc", "/sys", "/etc", "/usr/share", "/usr/lib")
 _PACKAGE_FOLDER_NAMES = ("site-packages", "dist-packages")
 
 
-def _readable_folders() -> list[Path]:
+def _readable_folders(run_folder: Path) -> list[Path]:
     """The run's folder, dse itself, the standard library and the installed packages."""
-    folders = [Path.cwd(), Path(__file__).parents[1], *map(Path, _SYSTEM_FOLDERS)]
+    folders = [run_folder, Path(__file__).parents[1], *map(Path, _SYSTEM_FOLDERS)]
     folders += [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
     folders += [Path(folder) for folder in (*site.getsitepackages(), site.getusersitepackages())]
     folders += [Path(folder) for folder in sys.path if Path(folder).name in _PACKAGE_FOLDER_NAMES]
@@ -24,7 +25,19 @@ def _readable_folders() -> list[Path]:
 
 def refuse_other_files() -> None:
     """From now on, end the program if it imports or reads a file whose change would not cause a new run."""
-    folders = _readable_folders()
+
+    def refuse(verb: str, path: Path) -> None:
+        sys.exit(
+            f"ERROR: the model {verb} {path}, and would not be run again if that changed: "
+            "list it under `model.files` and use it from there, or install it as a package"
+        )
+
+    watch_other_files(Path.cwd(), refuse)
+
+
+def watch_other_files(run_folder: Path, report: Callable[[str, Path], None]) -> None:
+    """From now on, report `imports` or `reads` and the path of each such file."""
+    folders = _readable_folders(run_folder)
     own_files: set[Path] = set()
 
     def check(name: str | bytes | os.PathLike[str], is_replaced: bool) -> None:
@@ -35,11 +48,7 @@ def refuse_other_files() -> None:
             return
         if path.parent.name == "__pycache__":
             path = path.parent.parent / f"{path.name.partition('.')[0]}.py"
-        verb = "imports" if path.suffix in (".py", ".pyc", ".so") else "reads"
-        sys.exit(
-            f"ERROR: the model {verb} {path}, and would not be run again if that changed: "
-            "list it under `model.files` and use it from there, or install it as a package"
-        )
+        report("imports" if path.suffix in (".py", ".pyc", ".so") else "reads", path)
 
     def watch(event: str, arguments: tuple[object, ...]) -> None:
         if event == "open" and isinstance(arguments[0], str | bytes | os.PathLike):

@@ -12,6 +12,7 @@ from dse.sim.cross_check.second_opinion import cross_check
 from dse.sim.evidence import Proof
 from dse.sim.model_proof import prove_by_model
 from dse.sim.testbench_proof import prove_by_testbench
+from dse.sim.testbench_setup import simulates_translation
 from dse.sources.elaboration import Circuit
 from dse.sources.file_set import VHDL_SUFFIXES
 
@@ -27,7 +28,7 @@ def prove(design: Design, circuit: Circuit, workload: str | None = None) -> Step
     try:
         proof, stimulus = yield from _simulate(design, circuit, values)
     except Failure as failure:
-        saw_only_the_circuit = design.model or circuit.from_vhdl
+        saw_only_the_circuit = design.model or simulates_translation(design, circuit)
         if failure.status == Status.VERIFY_FAILED and saw_only_the_circuit:
             yield from cross_check(design, circuit, None)  # the sources may be right, and misread
         raise
@@ -68,6 +69,8 @@ def tools_needed(design: Design) -> list[str]:
         names.append("ghdl")
     if design.testbench and design.testbench.simulator == "icarus":
         names += ["iverilog", "vvp"]
-    elif design.testbench:
+    elif design.testbench and design.testbench.simulator == "verilator":
         names.append("verilator")
+    if design.testbench and design.testbench.cocotb:
+        names.append("cocotb")
     return names

@@ -28,14 +28,16 @@ class Simulation:
     run: Command
 
 
-def simulation(simulator: SimulatorName, units: Sequence[str], top: str, options: Sequence[str] = ()) -> Simulation:
-    """The commands for these Verilog files, whose includes are in `include`."""
+def simulation(
+    simulator: SimulatorName, units: Sequence[str], top: str, options: Sequence[str] = (), mode: str = "binary"
+) -> Simulation:
+    """The commands for these Verilog files, whose includes are in `include`. `mode` is Verilator's."""
     if simulator == "icarus":
         tool = Icarus()
         build = _set_up(tool, units, top, {"iverilog_options": ["-g2012", *options]})
         return Simulation({f"{PROGRAM}.scr": tool.scr_file.getvalue()}, build, ("vvp", "-N", PROGRAM, "-none"))
     tool = Verilator()
-    build = _set_up(tool, units, top, {"mode": "binary", "verilator_options": [*_VERILATOR_OPTIONS, *options]})
+    build = _set_up(tool, units, top, {"mode": mode, "verilator_options": [*_VERILATOR_OPTIONS, *options]})
     return Simulation({f"{PROGRAM}.vc": "\n".join(tool.vc) + "\n"}, build, (f"./{PROGRAM}",))
 
 

@@ -6,14 +6,18 @@ from dse.engine.plan import LOG, Failure, Files, Outcome, Plan, Steps
 from dse.model.design import Design, Testbench, Value
 from dse.model.row import Row
 from dse.model.status import Status
+from dse.sim.cocotb import plans as cocotb
 from dse.sim.cross_check.recording import Stimulus
 from dse.sim.cross_check.second_opinion import stimulus_from
 from dse.sim.evidence import Proof, as_row
 from dse.sim.jobs import BENCH_OUTPUT, BENCH_PORTS, EXPECTED, RESULT, STIMULUS, TRACE, BenchJob, BenchResult
 from dse.sim.plans import circuit_simulation, clocking_of
-from dse.sim.testbench_output import failure
-from dse.sim.testbench_setup import Built, Setup, build, set_up
+from dse.sim.testbench_output import ghdl_crash, why_failed
+from dse.sim.testbench_setup import Built, Setup, set_up, simulates_translation
+from dse.sim.testbench_verilog import build_verilog
+from dse.sim.vhdl.build import ENDED_BY_THE_BENCH, build_vhdl
 from dse.sources.elaboration import Circuit
+from dse.sources.literals import vhdl as plain_text
 
 MAX_UNKNOWN = 0.1
 """The share of a test bench's outputs that the replay may leave unknown without a note."""
@@ -29,12 +33,11 @@ def prove_by_testbench(
 ) -> Steps[tuple[Proof, Stimulus | None]]:
     """The proof, and the stimulus for a cross-check where the bench's own run was none."""
     setup = set_up(design, bench, circuit, workload)
-    built = yield from build(setup)
-    recorded = yield from _run(bench, built, (BENCH_PORTS, LOG))
-    job = BenchJob(clocking_of(circuit), bench.passed, bench.failed, setup.marks_cycles, bench.max_cycles)
+    built = yield from _build(setup, None)
+    recorded = yield from _run(setup, built, (BENCH_PORTS, LOG))
     files: Files = {BENCH_PORTS: recorded.files[BENCH_PORTS], BENCH_OUTPUT: recorded.files[LOG]}
     outputs = (TRACE, RESULT, STIMULUS, EXPECTED)
-    outcome = yield circuit_simulation("dse.sim.check_testbench", job, circuit, files, outputs)
+    outcome = yield circuit_simulation("dse.sim.check_testbench", _job(setup), circuit, files, outputs)
     result = outcome.record(RESULT, BenchResult)
 
     notes = list(result.notes)
@@ -43,23 +46,54 @@ def prove_by_testbench(
             f"{result.unknown_share:.0%} of the outputs that the test bench saw are unchecked: they come from state "
             "that is neither reset nor loaded through the ports"
         )
-    doubt = yield from _why_it_proves_nothing(setup, result.cycles_recorded)
+    doubt = yield from _why_it_proves_nothing(setup, result)
     if doubt:
         notes.append(doubt)
-    if result.cycles_recorded >= bench.max_cycles:
-        notes.append(f"only the test bench's first {bench.max_cycles:,} cycles are replayed (`max_cycles`)")
+    if result.is_cut_short:
+        cycles = min(bench.max_cycles, result.cycles_recorded)
+        notes.append(f"only the test bench's first {cycles:,} cycles are replayed (`max_cycles`)")
     proof = Proof(outcome.files[TRACE], as_row(result.figures), tuple(notes), checked=not doubt)
 
     if result.unknown_share == 1:
         return proof, None
-    if circuit.from_vhdl:  # the bench saw only what GHDL had synthesised
+    if simulates_translation(design, circuit):
         return proof, stimulus_from(outcome)
     return replace(proof, figures=proof.figures | Row(cross_checked=bench.simulator)), None
 
 
-def _run(bench: Testbench, built: Built, outputs: tuple[str, ...], *options: str) -> Steps[Outcome]:
-    """A `$fatal` under Icarus raises nothing: it is found in the log, with the lines before it."""
-    plan = Plan("test bench", built.files, ((*built.run, *options),), outputs, errors="")
+def _job(setup: Setup) -> BenchJob:
+    bench = setup.bench
+    return BenchJob(
+        clocking=clocking_of(setup.circuit),
+        passed=bench.passed,
+        failed=bench.failed,
+        marks_cycles=setup.marks_cycles,
+        max_cycles=bench.max_cycles,
+        simulator=bench.simulator,
+        is_cocotb=bool(bench.cocotb),
+    )
+
+
+def _build(setup: Setup, noise: int | None) -> Steps[Built]:
+    """With a monitor that records the design's ports, or else puts the noise of that number on its outputs."""
+    if setup.bench.simulator == "ghdl":
+        return build_vhdl(setup, noise)
+    built = yield from build_verilog(setup, corrupted=noise is not None)
+    if noise is None:
+        return built
+    return replace(built, run=(*built.run, f"+dse_run={noise}"))
+
+
+def _run(setup: Setup, built: Built, outputs: tuple[str, ...]) -> Steps[Outcome]:
+    """Only under Verilator does a failed bench raise Failure. Else that is found in the log, with the lines before."""
+    bench = setup.bench
+    values = bench.plusargs | setup.workload if bench.cocotb else bench.plusargs
+    command = (*built.run, *(_plusarg(name, value) for name, value in values.items() if value is not False))
+    plan = Plan("test bench", built.files, (*built.before, command), outputs, errors="")
+    if bench.cocotb:
+        return (yield cocotb.for_run(plan, setup, bench.cocotb))
+    if bench.simulator == "ghdl":
+        return (yield replace(plan, tolerated=ENDED_BY_THE_BENCH))
     if bench.simulator == "verilator":
         return (yield replace(plan, verdicts={Status.VERIFY_FAILED: _VERILATOR_FAILURE}))
     try:
@@ -71,29 +105,34 @@ def _run(bench: Testbench, built: Built, outputs: tuple[str, ...], *options: str
         raise
 
 
-def _why_it_proves_nothing(setup: Setup, cycles_recorded: int) -> Steps[str | None]:
+def _plusarg(name: str, value: Value) -> str:
+    return f"+{name}=1" if value is True else f"+{name}={plain_text(value)}"
+
+
+def _why_it_proves_nothing(setup: Setup, recorded: BenchResult) -> Steps[str | None]:
     """Run the bench with noise on the design's outputs. A bench that checks them fails then, and this gives None."""
-    bench = setup.bench
     runs = CORRUPTED_RUNS_OF_A_LONG_BENCH
-    if cycles_recorded < bench.max_cycles:
+    if not recorded.is_cut_short:
         runs = CORRUPTED_RUNS_OF_A_SHORT_BENCH
-        setup = replace(setup, cycle_limit=2 * cycles_recorded + 1000)
-    try:
-        built = yield from build(setup, corrupted=True)
-    except Failure as fault:
-        if fault.status != Status.ERROR or "signal" in fault.message or "killed" in fault.message:
-            raise
-        return f"dse could not try whether the test bench can fail: {fault.message.partition(' (log: ')[0]}"
-    for run in range(runs):
+        setup = replace(setup, cycle_limit=2 * recorded.cycles_recorded + 1000)
+    job = _job(setup)
+    for noise in range(runs):
         try:
-            outcome = yield from _run(bench, built, (LOG,), f"+dse_run={run}")
+            built = yield from _build(setup, noise)
+        except Failure as fault:
+            if fault.status != Status.ERROR or "signal" in fault.message or "killed" in fault.message:
+                raise
+            return f"dse could not try whether the test bench can fail: {fault.message.partition(' (log: ')[0]}"
+        try:
+            outcome = yield from _run(setup, built, (LOG,))
         except Failure as fault:
             if fault.status != Status.VERIFY_FAILED:
                 raise
             return None
-        if failure(outcome.text(LOG), bench.passed, bench.failed):
+        output = outcome.text(LOG)
+        if why_failed(output, job) and not (job.simulator == "ghdl" and ghdl_crash(output)):
             return None
-    return (
-        "the test bench has no check that dse can see: it also passes with noise on the design's outputs. "
-        "If it reports failures in words of its own, set `pass` or `fail`"
-    )
+    doubt = "the test bench has no check that dse can see: it also passes with noise on the design's outputs"
+    if job.is_cocotb:
+        return doubt
+    return f"{doubt}. If it reports failures in words of its own, set `pass` or `fail`"

@@ -1,26 +1,30 @@
-"""Building a user's test bench around a design."""
+"""How a user's test bench holds a design: the instance, the values that it is given, and its limits."""
 
 import re
 from dataclasses import dataclass
 
-from dse.engine.plan import LOG, Blob, Command, Failure, Files, Plan, Steps
+from dse.engine.plan import Command, Failure, Files
 from dse.errors import suggestion
 from dse.model.design import Design, Testbench, Value
 from dse.model.status import Status
-from dse.sim.simulators import PROGRAM, VERILATOR_FOR_A_SHORT_RUN, simulation, with_finish_for_stop
+from dse.sim.jobs import LINES_PER_CYCLE
+from dse.sim.vhdl.declarations import masked
 from dse.sources import structure
 from dse.sources.elaboration import Circuit
-from dse.sources.file_set import VHDL_SUFFIXES
-from dse.sources.literals import defines_file
-from dse.sources.reading import DEFINES, FROM_VHDL
-from dse.sources.templating import script
+from dse.sources.hierarchy import Module
+from dse.sources.languages import top_is_vhdl, vhdl_texts
 
 MEASURE_SIGNAL = "dse_measure"
 """Where a bench's top has a signal of this name, only the cycles in which it is 1 count."""
+VHDL_MEASURE_SIGNAL = re.compile(
+    rf"\bsignal\s+(?P<names>[\w\s,]*\b{MEASURE_SIGNAL}\b[\w\s,]*):(?P<type>[^;]+);", re.IGNORECASE
+)
+END_OF_NOISE = "dse: the noise has lasted long enough"
 
-_GATE_CYCLES_BEFORE_A_HANG = 1_000_000_000
-_FEWEST_TIMEOUT_CYCLES = 100_000
+FEWEST_TIMEOUT_CYCLES = 100_000
 _MOST_TIMEOUT_CYCLES = 5_000_000
+_MOST_COCOTB_CYCLES = 1_000_000
+_GATE_CYCLES_BEFORE_A_HANG = 1_000_000_000
 _VERILATOR_SPEED = 20
 
 
@@ -31,113 +35,145 @@ class Setup:
     design: Design
     bench: Testbench
     circuit: Circuit
-    instance: str
+    workload: dict[str, Value]
+    instance: str | None
+    """Its path below the top. Empty where the design is the top, and None where GHDL is to find the only one."""
     overrides: dict[str, Value]
     """The parameters of the bench's top."""
     defparams: dict[str, Value]
     """Those of the design's parameters that the bench does not declare."""
     marks_cycles: bool
+    by_steps: bool
+    """Whether every change of a port is recorded, and not just the ports at each clock edge."""
     cycle_limit: int
     hang_message: str
+
+    def for_templates(self) -> dict[str, object]:
+        max_lines = self.bench.max_cycles * (LINES_PER_CYCLE if self.by_steps else 1)
+        return vars(self) | {"max_lines": max_lines, "end_of_noise": END_OF_NOISE}
 
 
 @dataclass(frozen=True)
 class Built:
     files: Files
     run: Command
+    before: tuple[Command, ...] = ()
+    """What each run begins with."""
+
+
+def simulates_translation(design: Design, circuit: Circuit) -> bool:
+    """Whether a bench sees the Verilog that GHDL's synthesis made, in place of the design's VHDL."""
+    return bool(circuit.from_vhdl) and not (design.testbench and design.testbench.simulator == "ghdl")
 
 
 def set_up(design: Design, bench: Testbench, circuit: Circuit, workload: dict[str, Value]) -> Setup:
-    top = structure.modules(design.sources, bench.sources, defines=design.defines).get(bench.top)
-    instances = top.instances_of(design.top) if top else []
-    if not bench.instance and len(instances) != 1:
-        raise Failure(
-            Status.ERROR,
-            f"found {len(instances)} instances of {design.top} in the module {bench.top}: "
-            "give the path of the one to measure as `testbench.instance`",
-        )
-    declared = list(top.parameters) if top else []
-    for name in workload:
-        if name not in declared:
-            message = f"the workload sets {name}, which is no parameter of {bench.top}. {suggestion(name, declared)}"
-            raise Failure(Status.ERROR, message)
-    overrides = {name: value for name, value in design.parameters.items() if name in declared}
-    defparams = {}
-    if bench.simulator == "icarus" and not circuit.from_vhdl:
-        defparams = {name: value for name, value in design.parameters.items() if name not in declared}
+    top = _top(design, bench)
+    instance = _instance(design, bench, top)
+    declared = _spellings(bench, top)
+    generics_are_bound = top_is_vhdl(design) and bench.simulator != "ghdl"
+    _check_names(bench, "`testbench.parameters`", bench.parameters, declared)
+    _check_names(bench, "the workload", _not_for_python(bench, workload), declared)
 
-    system_calls = structure.words(design.sources).system_calls | structure.words(bench.sources).system_calls
-    if system_calls & {"$finish", "$stop", "$finish_and_return"}:
-        cycle_limit = bench.timeout_cycles or _default_timeout_cycles(bench, circuit)
-        hang_message = f"the test bench still runs after {cycle_limit} cycles (`testbench.timeout_cycles`)"
-    else:
-        cycle_limit = bench.timeout_cycles or bench.max_cycles
-        hang_message = f"the test bench has no $finish, and still runs after {cycle_limit} cycles"
+    own = {} if instance == "" and generics_are_bound else design.parameters
+    overrides = {}
+    for name, value in [*bench.parameters.items(), *own.items(), *workload.items()]:
+        if _spelling(bench, name) in declared:
+            overrides[_spelling(bench, name)] = value
+    defparams = {}
+    if bench.simulator != "verilator" and not generics_are_bound:
+        defparams = {name: value for name, value in own.items() if _spelling(bench, name) not in declared}
+
+    cycle_limit, hang_message = _hang_limit(design, bench, circuit)
+    is_plain_verilog = bench.simulator != "ghdl" and not bench.cocotb
     return Setup(
         design=design,
         bench=bench,
         circuit=circuit,
-        instance=bench.instance or instances[0].name,
-        overrides=overrides | workload,
+        workload=workload,
+        instance=instance,
+        overrides=overrides,
         defparams=defparams,
-        marks_cycles=top is not None and MEASURE_SIGNAL in top.signals,
+        marks_cycles=_marks_cycles(bench, top),
+        by_steps=not (circuit.clock or is_plain_verilog),
         cycle_limit=cycle_limit,
         hang_message=hang_message,
     )
 
 
+def _spelling(bench: Testbench, name: str) -> str:
+    """VHDL takes no notice of case."""
+    return name.lower() if bench.simulator == "ghdl" else name
+
+
+def _spellings(bench: Testbench, top: Module | None) -> list[str]:
+    """The parameters of the bench's top."""
+    return [_spelling(bench, name) for name in top.parameters] if top else []
+
+
+def _top(design: Design, bench: Testbench) -> Module | None:
+    modules = structure.modules(design.sources, bench.sources, defines=bench.defines | design.defines)
+    by_spelling = {_spelling(bench, name): module for name, module in modules.items()}
+    return by_spelling.get(_spelling(bench, bench.top))
+
+
+def _instance(design: Design, bench: Testbench, top: Module | None) -> str | None:
+    if _spelling(bench, bench.top) == _spelling(bench, design.top):
+        return ""
+    if bench.instance or bench.simulator == "ghdl":
+        return bench.instance
+    instances = top.instances_of(design.top) if top else []
+    if len(instances) != 1:
+        raise Failure(
+            Status.ERROR,
+            f"found {len(instances)} instances of {design.top} in the module {bench.top}: "
+            "give the path of the one to measure as `testbench.instance`",
+        )
+    return instances[0].name
+
+
+def _not_for_python(bench: Testbench, workload: dict[str, Value]) -> dict[str, Value]:
+    """The values whose names no cocotb test mentions."""
+    files = bench.cocotb.files if bench.cocotb else {}
+    python = b" ".join(content for name, content in files.items() if name.endswith(".py"))
+    words = set(re.findall(r"\w+", python.decode("latin-1")))
+    return {name: value for name, value in workload.items() if words.isdisjoint((name, f"PARAM_{name}"))}
+
+
+def _check_names(bench: Testbench, setter: str, values: dict[str, Value], declared: list[str]) -> None:
+    for name in values:
+        if _spelling(bench, name) not in declared:
+            message = f"{setter} sets {name}, which is no parameter of {bench.top}"
+            if bench.cocotb and setter == "the workload":
+                message += ", and which no cocotb test mentions"
+            raise Failure(Status.ERROR, f"{message}. {suggestion(name, declared)}")
+
+
+def _marks_cycles(bench: Testbench, top: Module | None) -> bool:
+    if bench.simulator != "ghdl":
+        return top is not None and MEASURE_SIGNAL in top.signals
+    return any(VHDL_MEASURE_SIGNAL.search(masked(text)) for text in vhdl_texts(bench.sources).values())
+
+
+def _hang_limit(design: Design, bench: Testbench, circuit: Circuit) -> tuple[int, str]:
+    """The cycles after which the bench counts as hung, and what is then said."""
+    if bench.simulator != "ghdl" and not bench.cocotb:
+        system_calls = structure.words(design.sources).system_calls | structure.words(bench.sources).system_calls
+        if not system_calls & {"$finish", "$stop", "$finish_and_return"}:
+            cycles = bench.timeout_cycles or bench.max_cycles
+            return cycles, f"the test bench has no $finish, and still runs after {cycles} cycles"
+    cycles = bench.timeout_cycles or _default_timeout_cycles(bench, circuit)
+    message = f"the test bench still runs after {cycles} cycles (`testbench.timeout_cycles`)"
+    if bench.simulator == "ghdl" and not bench.cocotb:
+        message += ". It must end with std.env.finish, or stop its clock"
+    return cycles, message
+
+
 def _default_timeout_cycles(bench: Testbench, circuit: Circuit) -> int:
     """About what the simulator can run in a few minutes."""
     cycles = _GATE_CYCLES_BEFORE_A_HANG // max(1, circuit.gates)
-    cycles = min(_MOST_TIMEOUT_CYCLES, max(_FEWEST_TIMEOUT_CYCLES, int(round(cycles, -5))))
+    cycles = min(_MOST_TIMEOUT_CYCLES, max(FEWEST_TIMEOUT_CYCLES, int(round(cycles, -5))))
     if bench.simulator == "verilator":
         cycles *= _VERILATOR_SPEED
+    if bench.cocotb:
+        cycles = min(cycles, _MOST_COCOTB_CYCLES)
     return max(cycles, 2 * bench.max_cycles)
-
-
-def build(setup: Setup, corrupted: bool = False) -> Steps[Built]:
-    """Compile the bench with a monitor that records the design's ports, or else corrupts its outputs."""
-    design = setup.design
-    bench = setup.bench
-    staged = _staged(design, bench)
-    monitor = script("sim/scripts/monitor.v", **vars(setup), corrupted=corrupted)
-    files: Files = {**staged, DEFINES: "`timescale 1ns / 1ps\n" + defines_file(design.defines), "monitor.v": monitor}
-    units = [DEFINES, *(unit for unit in design.sources.units if not unit.endswith(VHDL_SUFFIXES))]
-    units += bench.sources.units
-    if setup.circuit.from_vhdl:
-        files[FROM_VHDL] = setup.circuit.from_vhdl
-        units.append(FROM_VHDL)
-    options: list[str] = []
-    if bench.simulator == "verilator":
-        options.append("--assert")
-        if setup.cycle_limit < _FEWEST_TIMEOUT_CYCLES:
-            options += VERILATOR_FOR_A_SHORT_RUN
-    commands = simulation(bench.simulator, [*units, "monitor.v"], "dse_monitor", options)
-    errors = r"warning: parameter \w+ not found"
-    built = yield Plan("test bench build", files | commands.files, (commands.build,), (PROGRAM,), errors=errors)
-    _check_port_widths(setup, built.text(LOG))
-    program: Blob = built.files[PROGRAM]
-    return Built({**staged, PROGRAM: program}, commands.run)
-
-
-def _staged(design: Design, bench: Testbench) -> dict[str, bytes]:
-    """The files of both. Under Icarus every failure becomes a `$fatal`, so that any other bad ending is a signal."""
-    if bench.simulator != "icarus":
-        return design.sources.files | bench.sources.files
-    files = with_finish_for_stop(design.sources) | with_finish_for_stop(bench.sources)
-    for name in [*structure.verilog_files(design.sources), *structure.verilog_files(bench.sources)]:
-        files[name] = files[name].replace(b"$finish_and_return", b"dse_monitor.finish_and_return")
-    return files
-
-
-def _check_port_widths(setup: Setup, build_log: str) -> None:
-    """Idle bits of a port that a parameter has widened would be neither checked nor counted for power."""
-    if not setup.defparams:
-        return
-    for port, has, given in re.findall(rf"\((\w+)\) of {setup.design.top} expects (\d+) bits, got (\d+)", build_log):
-        if int(given) < int(has):
-            raise Failure(
-                Status.VERIFY_FAILED,
-                f"the test bench connects {given} bits to the {has} of {port}: declare {', '.join(setup.defparams)} "
-                f"in {setup.bench.top} with `parameter`, and use that for its widths",
-            )
