@@ -79,15 +79,22 @@ def _ghdl_failure(output: str, passed: str | None) -> str | None:
     for line in output.splitlines():
         report = _GHDL_REPORT.match(line)
         if report and report["severity"] in ("error", "failure"):
-            message = report["message"]
-            if _END_BY_ASSERTION.fullmatch(message) or (
-                passed and re.search(passed, message) and not _has_word(message)
-            ):
-                return None
-            return f"the test bench printed: {line.strip()[:300]}"
+            return _failed_assertion(line, report["message"], passed)
         if _GHDL_BAD_ENDING.search(line):
             return f"the test bench ended: {line.strip()}"
     return None
+
+
+def _failed_assertion(line: str, message: str, passed: str | None) -> str | None:
+    """None for one that only ends the simulation."""
+    if _END_BY_ASSERTION.fullmatch(message) or (passed and re.fullmatch(passed, message.strip())):
+        return None
+    if line.startswith("dse_monitor.vhd"):
+        return message
+    reason = f"the test bench printed: {line.strip()[:300]}"
+    if re.search(r"\b(?:end|finish|done|complete|pass|success|ok)", message, re.IGNORECASE) and not _has_word(message):
+        reason += " (if that is how it ends, set `testbench.pass` to the whole message)"
+    return reason
 
 
 def _has_word(line: str) -> bool:
