@@ -29,10 +29,16 @@ def read_results(path: Path, log: str) -> list[TestResult]:
         name = case.get("name", "")
         failures = [*case.iter("failure"), *case.iter("error")]
         if failures:
-            results.append(TestResult(name, _message(failures[0], log.rpartition(f"{name} (")[2])))
+            results.append(TestResult(name, _message(failures[0], _log_of(name, log))))
         elif case.find("skipped") is None:
             results.append(TestResult(name, None))
     return results
+
+
+def _log_of(test: str, log: str) -> str:
+    """From the test's start on. Only one that the simulator's end came before was never started."""
+    _, start, rest = log.rpartition(f"{test} (")
+    return rest if start else "SimFailure"
 
 
 def first_exception(log: str) -> str | None:
@@ -47,4 +53,6 @@ def _message(failure: ElementTree.Element, log: str) -> str:
     first_line = text.partition("\n")[0][:_MAX_MESSAGE]
     if kind:
         return f"{kind}: {first_line}".removesuffix(": ")
+    if "simulator shutting us down" in log.partition(" running ")[0]:
+        return "SimFailure"
     return first_exception(log) or first_line or "it gave no reason"
