@@ -69,6 +69,11 @@ def simulates_translation(design: Design, circuit: Circuit) -> bool:
 def set_up(design: Design, bench: Testbench, circuit: Circuit, workload: dict[str, Value]) -> Setup:
     top = _top(design, bench)
     instance = _instance(design, bench, top)
+    if instance == "" and circuit.port_paths:
+        message = (
+            f"cocotb cannot drive the interface ports of {design.top}: wrap it, with `testbench.sources` and `top`"
+        )
+        raise Failure(Status.ERROR, message)
     declared = _spellings(bench, top)
     generics_are_bound = top_is_vhdl(design) and bench.simulator != "ghdl"
     _check_names(bench, "`testbench.parameters`", bench.parameters, declared)
