@@ -14,6 +14,7 @@ from dse.sim.clocking import Clocking
 from dse.sim.cross_check.excerpt import write_excerpt
 from dse.sim.jobs import BENCH_OUTPUT, BENCH_PORTS, GATES, RESULT, BenchJob, BenchResult
 from dse.sim.simulator import YOSYS_GATES, Bits, CannotSimulate, Simulator
+from dse.sim.stepping import simulator_for
 from dse.sim.testbench_figures import reported_figures
 from dse.sim.testbench_output import messages, why_failed
 from dse.sim.testbench_ports import Recorded, read_ports
@@ -31,7 +32,10 @@ def _end_of_reset(inputs: Bits, simulator: Simulator, clocking: Clocking) -> int
 
 
 def _replay(simulator: Simulator, recorded: Recorded, checked_from: int) -> Bits:
-    outputs = simulator.run(recorded.inputs)
+    try:
+        outputs = simulator.run(recorded.inputs)
+    except CannotSimulate as error:
+        sys.exit(f"ERROR: {error}")
     for cycle in range(checked_from, len(outputs)):
         if difference := first_difference(simulator.outputs, outputs[cycle], recorded.outputs[cycle]):
             sys.exit(
@@ -48,7 +52,7 @@ def main() -> None:
     if reason := why_failed(output, job):
         sys.exit(f"MISMATCH: {reason}")
     try:
-        simulator = Simulator(read_top(GATES), YOSYS_GATES, job.clocking.clock)
+        simulator = simulator_for(read_top(GATES), YOSYS_GATES, job.clocking)
     except CannotSimulate as error:
         sys.exit(f"ERROR: {error}")
     recorded = read_ports(Path(BENCH_PORTS).read_bytes(), simulator, job)

@@ -93,6 +93,8 @@ def _steps(lines: list[bytes], simulator: Simulator, job: BenchJob) -> Recorded:
     """A step for each time at which an input changed. Its outputs are the last before the next step."""
     last_by_time = {time: ports for ports, _, time in (line.partition(b" ") for line in lines)}
     seen = _parse(list(last_by_time.values()), simulator)
+    for clock in job.clocking.clocks:
+        _fill_unknown(seen.inputs[:, simulator.inputs[clock].start])
     changes = np.flatnonzero((seen.inputs[1:] != seen.inputs[:-1]).any(axis=1)) + 1
     inputs = seen.inputs[np.append(0, changes)]
     last_lines = np.append(changes - 1, len(seen.inputs) - 1)
@@ -110,6 +112,14 @@ def _steps(lines: list[bytes], simulator: Simulator, job: BenchJob) -> Recorded:
         sys.exit("MISMATCH: the test bench ended without exercising the design")
     is_cut_short = cycles >= job.max_cycles or len(lines) >= LINES_PER_CYCLE * job.max_cycles
     return Recorded(inputs, outputs, marks, begins_cycle, cycles, is_cut_short)
+
+
+def _fill_unknown(clock: Bits) -> None:
+    """Give a clock that is unknown the next level that it takes, or else its last, so that it has no edge there."""
+    known = np.flatnonzero(clock != X)
+    if len(known):
+        following = np.searchsorted(known, np.arange(len(clock)))
+        clock[:] = clock[known[np.minimum(following, len(known) - 1)]]
 
 
 def _marked_by_cycle(marks: Flags, begins_cycle: Flags) -> Flags:

@@ -99,7 +99,7 @@ def set_up(design: Design, bench: Testbench, circuit: Circuit, workload: dict[st
         overrides=overrides,
         defparams=defparams,
         marks_cycles=_marks_cycles(bench, top),
-        by_steps=not (circuit.clock or is_plain_verilog),
+        by_steps=circuit.by_steps or not (circuit.clock or is_plain_verilog),
         cycle_limit=cycle_limit,
         hang_message=hang_message,
     )
