@@ -1,5 +1,6 @@
 """Proving a design by the user's test bench: run it, record the design's ports, and replay them on the circuit."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from dse.engine.plan import LOG, Failure, Files, Outcome, Plan, Steps
@@ -33,6 +34,25 @@ def prove_by_testbench(
 ) -> Steps[tuple[Proof, Stimulus | None]]:
     """The proof, and the stimulus for a cross-check where the bench's own run was none."""
     setup = set_up(design, bench, circuit, workload)
+    try:
+        return (yield from _prove(setup))
+    except Failure as failure:
+        if failure.status == Status.VERIFY_FAILED and _may_need_verilog_2005(setup):
+            with suppress(Failure):
+                return (yield from _prove(replace(setup, as_verilog_2005=True)))
+        raise
+
+
+def _may_need_verilog_2005(setup: Setup) -> bool:
+    """In Verilog, `reg rst = 1` is an edge that sets off an asynchronous reset. In SystemVerilog it is none."""
+    units = [*setup.design.sources.units, *setup.bench.sources.units]
+    is_plain_icarus = setup.bench.simulator == "icarus" and not setup.bench.cocotb
+    return is_plain_icarus and setup.circuit.asynchronous_reset and not any(unit.endswith(".sv") for unit in units)
+
+
+def _prove(setup: Setup) -> Steps[tuple[Proof, Stimulus | None]]:
+    bench = setup.bench
+    circuit = setup.circuit
     built = yield from _build(setup, None)
     recorded = yield from _run(setup, built, (BENCH_PORTS, LOG))
     files: Files = {BENCH_PORTS: recorded.files[BENCH_PORTS], BENCH_OUTPUT: recorded.files[LOG]}
@@ -56,7 +76,7 @@ def prove_by_testbench(
 
     if result.unknown_share == 1:
         return proof, None
-    if simulates_translation(design, circuit):
+    if simulates_translation(setup.design, circuit):
         return proof, stimulus_from(outcome)
     return replace(proof, figures=proof.figures | Row(cross_checked=bench.simulator)), None
 

@@ -47,6 +47,7 @@ class Setup:
     """Whether every change of a port is recorded, and not just the ports at each clock edge."""
     cycle_limit: int
     hang_message: str
+    as_verilog_2005: bool = False
 
     def for_templates(self) -> dict[str, object]:
         max_lines = self.bench.max_cycles * (LINES_PER_CYCLE if self.by_steps else 1)

@@ -42,6 +42,8 @@ def _simulation(setup: Setup, units: list[str]) -> Simulation:
         options.append("--assert")
         if setup.cycle_limit < FEWEST_TIMEOUT_CYCLES or bench.cocotb:  # Python takes the time
             options += VERILATOR_FOR_A_SHORT_RUN
+    if setup.as_verilog_2005:
+        options.append("-g2005")
     if bench.cocotb:
         return cocotb.verilog_simulation(setup, units, options)
     return simulation(bench.simulator, units, "dse_monitor", options)
