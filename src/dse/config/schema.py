@@ -215,7 +215,8 @@ class Model(Section):
     @model_validator(mode="after")
     def _complete(self) -> "Model":
         if self.protocol:
-            others = self.model_fields_set - {"protocol", "vectors", "ports", "byte_order", "timeout_cycles"}
+            others = self.model_fields_set - {"protocol", "vectors", "ports", "byte_order"}
+            others -= {"operations", "timeout_cycles"}
             if self.protocol == "lwc":
                 others |= self.model_fields_set & {"ports", "byte_order"}
             if others:

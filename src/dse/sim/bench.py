@@ -46,6 +46,12 @@ class Outputs(Mapping[str, int]):
             raise Mismatch(f"{name} is unknown (x) in cycle {self._cycle}: is a register neither reset nor loaded?")
         return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
 
+    def masked(self, name: str, mask: int) -> int:
+        """A port with 0 in each bit that is 0 in the mask. Those bits may be unknown."""
+        bits = self._bits[self._ports[name]]
+        kept = np.unpackbits(np.frombuffer(mask.to_bytes(len(bits) // 8 + 1, "little"), np.uint8), bitorder="little")
+        return Outputs({name: slice(None)}, bits * kept[: len(bits)], self._cycle)[name]
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._ports)
 

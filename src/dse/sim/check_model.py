@@ -2,6 +2,7 @@
 
 import random
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from dse.sim.model_loading import add_model_folders_to_path, load_function
 from dse.sim.operations import run_operations
 from dse.sim.simulator import YOSYS_GATES, Bits, CannotSimulate, Simulator
 from dse.sim.stepping import simulator_for
+from dse.sim.streams.driver import run_streams
+from dse.sim.streams.operation import BadVectors
 from dse.sources.yosys_json import read_top
 
 SEED = 2017
@@ -53,33 +56,41 @@ def _driver_can_fail(job: ModelJob, design: Simulator, cycles: int) -> bool:
     return False
 
 
+def _run(job: ModelJob, bench: Bench, simulator: Simulator) -> ModelResult:
+    settings = job.settings
+    rng = random.Random(SEED)
+    if settings.protocol:
+        return run_streams(bench, simulator, rng, settings, job.workload)
+    function = load_function(settings, job.workload)
+    if settings.driver:
+        return ModelResult(figures_of(function(bench, rng)), can_fail=True)
+    return ModelResult(run_operations(bench, rng, settings, function), can_fail=True)
+
+
 def main() -> None:
     job = read_record(JOB, ModelJob)
     settings = job.settings
     add_model_folders_to_path(settings)
     refuse_other_files()
-    function = load_function(settings, job.workload)
     try:
         simulator = simulator_for(read_top(GATES), YOSYS_GATES, job.clocking)
         simulator.power_up(simulator.state.copy())
         bench = Bench(simulator, job.clocking)
-        if settings.driver:
-            figures = figures_of(function(bench, random.Random(SEED)))
-        else:
-            figures = run_operations(bench, random.Random(SEED), settings, function)
+        result = _run(job, bench, simulator)
     except (Mismatch, AssertionError) as mismatch:
         sys.exit(f"MISMATCH: {str(mismatch) or 'an assertion of the driver failed'}")
     except BadFigures as fault:
         sys.exit(f"ERROR: {settings.file}: the driver {settings.driver} returned {fault}")
-    except CannotSimulate as error:
+    except (CannotSimulate, BadVectors) as error:
         sys.exit(f"ERROR: {error}")
     trace = bench.trace()
     if len(trace.inputs) <= trace.checked_from:
         sys.exit(f"ERROR: {settings.file}: the driver {settings.driver} never calls bench.step()")
     trace.save()
     write_excerpt(trace, simulator)
-    can_fail = not settings.driver or _driver_can_fail(job, simulator, bench.cycle)
-    write_record(RESULT, ModelResult(figures, can_fail))
+    if settings.driver:
+        result = replace(result, can_fail=_driver_can_fail(job, simulator, bench.cycle))
+    write_record(RESULT, result)
 
 
 if __name__ == "__main__":

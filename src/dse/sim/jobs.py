@@ -1,6 +1,6 @@
 """What the simulation programs are told, and what they answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dse.model.design import ModelSettings, SimulatorName, Value
 from dse.sim.clocking import Clocking
@@ -43,6 +43,7 @@ class ModelResult:
     figures: Figures
     can_fail: bool
     """Whether wrong outputs would have been noticed."""
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

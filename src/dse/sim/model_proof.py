@@ -21,7 +21,7 @@ def prove_by_model(model: Model, circuit: Circuit, workload: dict[str, Value]) -
     job = ModelJob(clocking_of(circuit), model.settings, workload)
     outcome = yield circuit_simulation("dse.sim.check_model", job, circuit, files, (TRACE, RESULT, STIMULUS, EXPECTED))
     result = outcome.record(RESULT, ModelResult)
-    notes = () if result.can_fail else (_NO_CHECK,)
+    notes = tuple(result.notes) if result.can_fail else (_NO_CHECK,)
     proof = Proof(outcome.files[TRACE], as_row(result.figures), notes, checked=result.can_fail)
     return proof, stimulus_from(outcome)
 

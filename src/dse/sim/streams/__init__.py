@@ -1,0 +1,1 @@
+"""The ready drivers: known answers, sent and checked over valid/ready streams."""
