@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -25,12 +26,18 @@ TIMEOUT_S = 600
     "--out", type=click.Path(path_type=Path), default="dse.yaml", show_default=True, help="The config to write."
 )
 @click.option("--force", is_flag=True, help="Overwrite it if it exists.")
-def command(files: tuple[str, ...], top: str | None, include_dirs: tuple[Path, ...], out: Path, force: bool) -> None:
+@click.option("--no-try", is_flag=True, help="Take the likeliest test bench without running it.")
+def command(
+    files: tuple[str, ...], top: str | None, include_dirs: tuple[Path, ...], out: Path, force: bool, no_try: bool
+) -> None:
     """Write a first config for FILES: HDL, folders of it, file lists (.f) or a FuseSoC core."""
     out = out / "dse.yaml" if out.is_dir() else out
     if out.exists() and not force:
         raise InputError(f"{out} exists. Give another --out, or --force to overwrite it.")
     with open_engine(TIMEOUT_S, Resources(jobs=1)) as engine:
-        text, notes = starter_config(files, top, include_dirs, out.resolve().parent, engine)
+        folder = out.resolve().parent
+        text, notes = starter_config(
+            files, top, include_dirs, folder, engine, not no_try, partial(click.echo, err=True)
+        )
     write_atomically(out, text)
     click.echo("\n".join([text, *notes, f"Wrote {out}. Next: dse sweep{'' if out == Path('dse.yaml') else f' {out}'}"]))

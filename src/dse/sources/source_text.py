@@ -34,6 +34,10 @@ class Scan:
     """For VHDL: each library and unit that the file names together, in lower case."""
     completes: tuple[str, ...] = ()
     """For VHDL: the entities and packages whose bodies the file holds, in lower case."""
+    components: tuple[str, ...] = ()
+    """For VHDL: the components that the file declares, in lower case."""
+    instantiates: tuple[str, ...] = ()
+    """For VHDL: the entities and components of its instances, in lower case."""
     macros_defined: tuple[str, ...] = ()
     macros_used: tuple[str, ...] = ()
     system_calls: tuple[str, ...] = ()

@@ -102,6 +102,8 @@ def scan(text: str) -> Scan:
         needs=(*(name for _, name in library_units), *completes, *_CONFIGURED.findall(words)),
         library_units=tuple(library_units),
         completes=tuple(completes),
+        components=tuple(name for name, _ in _COMPONENT.findall(words)),
+        instantiates=tuple(name for _, name in _INSTANCE.findall(words)),
         computes_file_names=bool(re.search(r"\bfile\b", words)),
     )
 

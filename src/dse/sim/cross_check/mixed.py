@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dse.engine.plan import Failure, Steps
-from dse.model.design import Design
+from dse.model.design import Design, FurtherClock
 from dse.model.status import Status
 from dse.sim.cross_check.opinion import Opinion
 from dse.sim.cross_check.recording import CannotCheck, Stimulus
@@ -71,4 +71,5 @@ def _alone(part: VhdlPart) -> Steps[Design]:
     survey = yield from survey_design(design)
     if part.verilog_modules and not set(survey.clocks) <= set(survey.one_bit_inputs):
         raise CannotCheck("it has a clock that its Verilog may make")
-    return replace(design, clock=next(iter(survey.clocks), None))
+    first, *others = survey.clock_ports or [None]
+    return replace(design, clock=first, further_clocks=tuple(FurtherClock(port) for port in others if port))
