@@ -296,7 +296,7 @@ def test_init_finds_top_clock_reset_parameters_and_test_bench(project):
         """,
     )
     project.write("rtl/tb.v", "module tb; reg c, r; top dut (.aclk(c), .aresetn(r)); endmodule\n")
-    project.dse("init", "rtl/*.v")
+    project.dse("init", "rtl/*.v", "--no-try")
     text = (project.folder / "dse.yaml").read_text()
     for line in ("top: top", "clock: aclk", "reset: aresetn", "reset_active: low", "# WIDTH: 8", "# KEY: 8'h5a"):
         assert f" {line}\n" in text
