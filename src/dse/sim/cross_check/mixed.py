@@ -71,5 +71,5 @@ def _alone(part: VhdlPart) -> Steps[Design]:
     survey = yield from survey_design(design)
     if part.verilog_modules and not set(survey.clocks) <= set(survey.one_bit_inputs):
         raise CannotCheck("it has a clock that its Verilog may make")
-    first, *others = survey.clock_ports or [None]
-    return replace(design, clock=first, further_clocks=tuple(FurtherClock(port) for port in others if port))
+    clocks = survey.clock_ports
+    return replace(design, clock=next(iter(clocks), None), further_clocks=tuple(map(FurtherClock, clocks[1:])))

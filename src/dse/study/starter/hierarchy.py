@@ -70,7 +70,7 @@ class Hierarchy:
 
     def _size(self, top: Found) -> int:
         """How many modules lie below it."""
-        children = defaultdict(set)
+        children: dict[str, set[str]] = defaultdict(set)
         for file in self.needed_by(top.file).files:
             for each in (file, *filter(None, map(self._catalogue.files.get, file.included))):
                 for module in each.modules:
