@@ -25,6 +25,8 @@ COMMANDS = {
     "report": "Write the analysis as HTML, figures and tables.",
     "compare": "Show what changed between two tables beyond noise.",
     "replay": "Run one row again from nothing.",
+    "explain": "Show a row's critical path, and its area and power by instance.",
+    "export": "Write a row's netlist and reports, with a Makefile that repeats it.",
     "cache": "Show or prune the cache.",
     "benchmark": "Measure dse itself: its overhead and its searches.",
 }

@@ -27,6 +27,17 @@ jobs = click.option("--jobs", "-j", type=click.IntRange(1, 4096), help="Tool run
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run the tools on this Dask scheduler's workers. `local` runs them here."
 )
+stored_in = click.option(
+    "--from",
+    "folder",
+    type=click.Path(path_type=Path, exists=True),
+    default="results",
+    show_default=True,
+    help="The results folder that holds the run, or a folder above it.",
+)
+accept_changes = click.option(
+    "--accept-changes", is_flag=True, help="Go on where the circuit no longer gives the stored row's figures."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON; progress goes to stderr.")
 
 

@@ -11,7 +11,9 @@ from dse.analysis.joining import join
 from dse.analysis.table import load_table, with_trials
 from dse.cli.question import question_options
 from dse.cli.rows import print_json
+from dse.model.explanation import Explanation
 from dse.report.export import FORMATS, export
+from dse.report.inside_listings import title, warnings
 from dse.report.outline import file_stem
 from dse.report.page import write_page
 from dse.report.style import Style, find_columns
@@ -28,6 +30,13 @@ from dse.report.style import Style, find_columns
     help="Write the page and only these formats. Repeatable.  [default: all]",
 )
 @click.option("--column", "columns", multiple=True, metavar="NAME[,NAME]", help="The columns of the table of figures.")
+@click.option(
+    "--explain",
+    "explained",
+    multiple=True,
+    metavar="RUN_ID|DESIGN",
+    help="Show what lies inside these rows, as `dse explain` does. Repeatable, globs.",
+)
 @click.option("--no-star", is_flag=True, help="Do not mark the pick in figures and tables.")
 @click.option("--float", "floats", is_flag=True, help="Write each LaTeX table as a float, with caption and label.")
 @click.option("--out", type=Path, metavar="DIR", help="[default: the results folder, or else results/<name>]")
@@ -36,6 +45,7 @@ def command(
     table: tuple[Path, ...],
     formats: tuple[str, ...],
     columns: tuple[str, ...],
+    explained: tuple[str, ...],
     no_star: bool,
     floats: bool,
     out: Path | None,
@@ -50,7 +60,7 @@ def command(
         out = table[0]
     elif out is None:
         out = Path("results") / file_stem(joined.name if len(table) == 1 else f"joined {joined.name}")
-    page = write_page(analysis, out, style)
+    page = write_page(analysis, out, style, _explain(table, explained) if explained else ())
     if not as_json:
         click.echo(f"Wrote {page}")
     files = export(analysis, out, formats or FORMATS, style)
@@ -59,3 +69,20 @@ def command(
         return
     for folder, count in Counter(file.parent for file in files).items():
         click.echo(f"Wrote {count} file{'s' * (count > 1)} in {folder}")
+
+
+def _explain(tables: tuple[Path, ...], names: tuple[str, ...]) -> list[Explanation]:
+    # The flows are slow to load, and no other report needs them.
+    from dse.cli.progress import TerminalProgress
+    from dse.study.inside.choosing import rows_named
+    from dse.study.inside.explaining import explain
+    from dse.study.inside.rebuilding import rebuild
+    from dse.study.session import Resources
+
+    explanations = []
+    for folder, stored in rows_named(tables, names):
+        with TerminalProgress() as progress, rebuild(folder, stored, Resources(), progress, True) as rebuilt:
+            explanations.append(explain(rebuilt))
+        for warning in warnings(explanations[-1]):
+            click.echo(f"{title(explanations[-1])}: {warning}", err=True)
+    return explanations

@@ -10,7 +10,7 @@ from edalize.flows.edaflow import Edaflow, FlowGraph
 from dse.engine.plan import INTO
 
 
-def _shell_line(argv: Sequence[str]) -> str:
+def shell_line(argv: Sequence[str]) -> str:
     if len(argv) > 2 and argv[-2] == INTO:
         return f"{shlex.join(argv[:-2])} > {shlex.quote(argv[-1])}"
     return shlex.join(argv)
@@ -20,7 +20,7 @@ class _PlanFlow(Edaflow):  # type: ignore[misc]
     """edalize's stock flows keep options between runs and do not quote them, so every plan uses this one."""
 
     def configure_flow(self, flow_options: object) -> FlowGraph:
-        recipe = [[_shell_line(argv).replace("$", "$$")] for argv in self.edam["dse_commands"]]
+        recipe = [[shell_line(argv).replace("$", "$$")] for argv in self.edam["dse_commands"]]
         self.commands.add(recipe, ["dse_plan"], [])
         self.commands.set_default_target("dse_plan")
         return FlowGraph()
@@ -34,5 +34,5 @@ def configure(folder: Path, commands: Sequence[Sequence[str]]) -> list[str]:
     flow.configure()
     program, arguments = flow.build_runner.get_build_command()
     if not shutil.which(program):  # pip cannot install make
-        return ["/bin/sh", "-ec", "\n".join(map(_shell_line, commands))]
+        return ["/bin/sh", "-ec", "\n".join(map(shell_line, commands))]
     return [program, "--silent", "--no-builtin-rules", *arguments]

@@ -20,6 +20,11 @@ def is_program(tool_name: str) -> bool:
 
 def find_program(module: str) -> Tool:
     """The program, whose version is the digest of its source and of every module of ours that it imports."""
+    return Tool((*PYTHON, "-m", module), digest(program_sources(module))[:12])
+
+
+def program_sources(module: str) -> dict[str, str]:
+    """By name, the source of the module and of every module of ours that it imports."""
     sources: dict[str, str] = {}
     waiting = [module]
     while waiting:
@@ -27,7 +32,7 @@ def find_program(module: str) -> Tool:
         if name not in sources:
             sources[name] = _path(name).read_text("utf-8")
             waiting += _imported_modules(sources[name])
-    return Tool((*PYTHON, "-m", module), digest(sources)[:12])
+    return sources
 
 
 def _path(module: str) -> Path:

@@ -10,6 +10,7 @@ from pydantic import StringConstraints
 
 from dse.engine.plan import Blob, Steps
 from dse.engine.tools import ToolSpec
+from dse.flows.inside import Deliverables, Finished, Inside, outputs_of
 from dse.model.row import Row
 from dse.model.status import Status
 from dse.model.target import Settings, Target, Trial
@@ -125,6 +126,16 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
         """Simulate the netlist and find its power. Only the implementations that are reported get this."""
         yield from ()
         return SignOff()
+
+    def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
+        """The netlist and the critical path, for `dse explain`."""
+        yield from ()
+        return Inside(notes=(f"The flow {self.name} shows neither its netlist nor its critical path.",))
+
+    def deliverables(self, finished: Finished, implementation: Implementation) -> Steps[Deliverables]:
+        """The files for `dse export`. By default, all that the flow's last run has kept."""
+        yield from ()
+        return outputs_of(finished.recording.runs[-1])
 
 
 AnyFlow = Flow[Any, Any]

@@ -14,12 +14,13 @@ import numpy as np
 from dse.netlist.cells import Cells
 from dse.netlist.logic import X
 from dse.netlist.tables import Floats
+from dse.power.by_cell import power_by_cell
 from dse.power.energy import Activity, EnergyModel
 from dse.power.glitches import AIM, GlitchSimulator
 from dse.power.instances import UNCONNECTED, Nets, group_by_cell
 from dse.power.macro_models import with_models, with_single_pins
 from dse.power.phases import timed_netlists
-from dse.power.records import MACRO_MODELS, RESULT_FILE, Check, DynamicEnergy, PowerJob, PowerResult
+from dse.power.records import BY_CELL_FILE, MACRO_MODELS, RESULT_FILE, Check, DynamicEnergy, PowerJob, PowerResult
 from dse.power.replay import Mismatch, output_left_unknown, random_trace, replay
 from dse.power.sta_files import Delays, read_delays, read_pins
 from dse.power.timed_netlist import Steps, timed_netlist
@@ -156,6 +157,7 @@ def main() -> None:
     leakage_watts = measurement.model.leakage_watts(measurement.replay.activity)
     by_clock = measurement.energy_by_clock(dynamic) if dynamic and job.clocking.further_clocks else []
     write_record(RESULT_FILE, PowerResult(measurement.check(), dynamic, leakage_watts, by_clock))
+    write_record(BY_CELL_FILE, power_by_cell(measurement.model, measurement.activity, dynamic is not None))
 
 
 if __name__ == "__main__":

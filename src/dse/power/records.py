@@ -9,6 +9,7 @@ ARCS_FILE = "arcs.txt"
 SDF_FILE = "delays.sdf.gz"
 RESULT_FILE = "power.json"
 MACRO_MODELS = "macro_models.json"
+BY_CELL_FILE = "power_by_cell.json"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,15 @@ class DynamicEnergy:
     """The part that a simulation without delays lacks."""
     uncertainty: float | None = None
     """As a share of `joules`, where the timed simulation had to stop short of its aim."""
+
+
+@dataclass(frozen=True)
+class PowerByCell:
+    """By the name of each cell. A cell is left out where the library gives no basis for its figure."""
+
+    joules: dict[str, float]
+    """In the mean cycle."""
+    leakage_watts: dict[str, float]
 
 
 @dataclass(frozen=True)

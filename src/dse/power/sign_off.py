@@ -8,7 +8,17 @@ from dse.model.row import PowerMethod, Row
 from dse.model.status import Status
 from dse.model.target import Target
 from dse.netlist.cell_library import Library
-from dse.power.records import ARCS_FILE, PINS_FILE, RESULT_FILE, SDF_FILE, DynamicEnergy, PowerJob, PowerResult, SaifJob
+from dse.power.records import (
+    ARCS_FILE,
+    BY_CELL_FILE,
+    PINS_FILE,
+    RESULT_FILE,
+    SDF_FILE,
+    DynamicEnergy,
+    PowerJob,
+    PowerResult,
+    SaifJob,
+)
 from dse.records import JOB, encode
 from dse.sim.plans import MISMATCH, clocking_of
 from dse.sim.proof import Proof
@@ -82,7 +92,7 @@ def simulate_netlist(
     }
     commands = (("yosys", "-s", "gates.ys"), ("dse.power.measure",))
     try:
-        outcome = yield Plan("netlist simulation", inputs, commands, (RESULT_FILE,), MISMATCH)
+        outcome = yield Plan("netlist simulation", inputs, commands, (RESULT_FILE, BY_CELL_FILE), MISMATCH)
     except Failure as failure:
         if failure.status == Status.VERIFY_FAILED and circuit.initial_values:
             raise Failure(

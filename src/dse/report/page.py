@@ -1,5 +1,6 @@
 """The report as one HTML file that needs no network."""
 
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -7,8 +8,10 @@ import jinja2
 
 from dse.analysis.findings import Analysis
 from dse.files import data_dir, write_atomically
+from dse.model.explanation import Explanation
 from dse.report.charts import PALETTE
 from dse.report.conclusion import conclude
+from dse.report.inside_panels import panel
 from dse.report.listings import shift_listings
 from dse.report.markup import latex, markdown
 from dse.report.outline import file_stem, sections
@@ -17,7 +20,7 @@ from dse.report.results_grid import results_grid
 from dse.report.style import Style
 
 
-def write_page(analysis: Analysis, folder: Path, style: Style) -> Path:
+def write_page(analysis: Analysis, folder: Path, style: Style, explanations: Sequence[Explanation] = ()) -> Path:
     assets = data_dir("templates") / "report"
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(assets),
@@ -37,6 +40,7 @@ def write_page(analysis: Analysis, folder: Path, style: Style) -> Path:
         targets=[(found, conclude(found), sections(found, searches, style)) for found in analysis.targets],
         shifts=shift_listings(analysis.shifts),
         grid=results_grid(analysis, searches, style),
+        panels=list(map(panel, explanations)),
         style=style,
         palette=PALETTE,
         file_stem=file_stem,

@@ -1,5 +1,7 @@
 """The generated Tcl, run by a real tclsh against stand-in commands. Vivado itself cannot be had."""
 
+import json
+import os
 import re
 import shlex
 import subprocess
@@ -8,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from dse.config.targets import all_built_in
+from dse.flows.vivado.inside import critical_path
+from dse.flows.vivado.reports import parse_timing
 
 pytestmark = [pytest.mark.needs("tclsh"), pytest.mark.in_process]
 
@@ -141,3 +145,30 @@ def test_a_missing_licence_or_part_is_said_once_before_any_work(project, accumul
 def test_a_part_cannot_hold_tcl(project, accumulator):
     project.write("dse.yaml", accumulator("{name: vivado-xc7s50, part: 'x[exit]'}"))
     assert "dse.yaml:2: targets[0].part" in project.dse("sweep", status=2).stderr
+
+
+def test_a_row_is_explained_as_far_as_the_reports_allow_and_exported(project, measure, accumulator, calls):
+    (row,) = measure(accumulator("vivado-xc7s50", simulated=False))
+    explained = json.loads(project.dse("explain", row["run_id"], "--from", "out", "--json").stdout)
+    assert [(each["path"], each["area"]) for each in explained["instances"]] == [("", 8)]
+    assert "do not divide it among the instances" in explained["notes"][0]
+
+    project.dse("export", row["run_id"], "--from", "out", "--out", "run")
+    assert "-period 10.000" in (project.folder / "run/constraints.xdc").read_text()
+    subprocess.run(["make", "-s"], cwd=project.folder / "run", env=os.environ | project.env, check=True)
+    assert (len(calls("route_design")), len(calls("write_verilog"))) == (2, 2)
+    assert "module dse_dut" in (project.folder / "run/rerun/netlist.v").read_text()
+
+
+@pytest.mark.parametrize(
+    "name", ["2019.2_artix7_timing_failed", "2019.2_kintexusp_timing_met", "2025.2_artix7_timing_met"]
+)
+def test_the_stages_of_a_genuine_path_add_up_to_its_delay(reference, name):
+    report = reference(f"reports/vivado/{name}.rpt").read_text()
+    timing, path = parse_timing(report), critical_path(report, circuit=None)
+    data = [step for step in path.steps if step.kind not in ("setup", "clock")]
+    routing_ns = sum(step.delay_ns for step in data if step.kind == "routing")
+    assert sum(step.delay_ns for step in data) == pytest.approx(timing.path.delay_ns, abs=0.005)
+    assert 100 * routing_ns / timing.path.delay_ns == pytest.approx(timing.path.route_pct, abs=0.1)
+    assert sum(step.kind == "logic" for step in data) == timing.path.logic_levels
+    assert "/C" not in path.start

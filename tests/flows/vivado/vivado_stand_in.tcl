@@ -84,6 +84,7 @@ command read_saif open_checkpoint {-strip_path {\w+/\w+}} 1 {
   spill [setting CALLS].saif $saif
 }
 command set_units open_checkpoint {-power mW} 0
+command write_verilog open_checkpoint {-cell dut -mode funcsim} 1 { spill [lindex $words 0] "module dse_dut; endmodule" }
 
 command report_route_status route_design {-file {\S+}} 0 {
   report $given "

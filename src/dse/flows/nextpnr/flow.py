@@ -8,7 +8,9 @@ from dse.flows.base import Flow, Implementation
 from dse.flows.cell_counts import cell_counts
 from dse.flows.clock_logic import for_fpga
 from dse.flows.clock_periods import limiting_clock, timing_of, tree_of
+from dse.flows.inside import Deliverables, Finished, Inside
 from dse.flows.macros import macros_from_models
+from dse.flows.nextpnr import inside
 from dse.flows.nextpnr.clocks import clock_net, clock_notes, periods_needed
 from dse.flows.nextpnr.families import FOLDER, area_of, families
 from dse.flows.nextpnr.lookup import TOOLS
@@ -67,6 +69,12 @@ class Nextpnr(Flow[Options, StrategySettings]):
         synthesised, _ = yield from self._synthesise(circuit, self.settings(trial.strategy))
         area, _ = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
         return area
+
+    def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
+        return inside.look_inside(finished, self.family)
+
+    def deliverables(self, finished: Finished, implementation: Implementation) -> Steps[Deliverables]:
+        return inside.deliverables(finished, self.family)
 
     def _filled_in(self, text: str) -> str:
         """A text of the family's, with the target's options and its device's values in the {fields}."""

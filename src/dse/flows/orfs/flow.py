@@ -12,6 +12,8 @@ from dse.flows.base import Flow, Implementation, period_in_ps
 from dse.flows.clock_logic import as_library_cells
 from dse.flows.clock_periods import PERIODS, timing_of, tree_of, written_periods_ns
 from dse.flows.export import as_verilog
+from dse.flows.inside import Deliverables, Finished, Inside
+from dse.flows.orfs import inside
 from dse.flows.orfs.lookup import ORFS
 from dse.flows.orfs.metrics import judge, parse_metrics
 from dse.flows.orfs.options import FOLDER, Options, StrategySettings, platforms
@@ -114,6 +116,14 @@ class Orfs(Flow[Options, StrategySettings]):
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         assert isinstance(implementation, Layout)
         return simulate_netlist(implementation.library, circuit, proof, implementation.files, self.target)
+
+    def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
+        assert isinstance(implementation, Layout)
+        return inside.look_inside(finished, implementation.library, implementation.files["netlist.v"])
+
+    def deliverables(self, finished: Finished, implementation: Implementation) -> Steps[Deliverables]:
+        yield from ()
+        return inside.deliverables(finished, self._netlist_file, self._metrics_files)
 
     def _measurements(self, circuit: Circuit, library: Library, period_ps: int) -> str:
         if not circuit.clock_tree:

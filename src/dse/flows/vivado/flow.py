@@ -7,7 +7,9 @@ from dse.flows import structure
 from dse.flows.base import Flow, Implementation, period_in_ps
 from dse.flows.clock_periods import timing_of, tree_of
 from dse.flows.export import as_verilog
+from dse.flows.inside import Deliverables, Finished, Inside
 from dse.flows.macros import macros_from_models
+from dse.flows.vivado import inside
 from dse.flows.vivado.clocks import PATHS, clock_notes, net_names, shortest_periods_ns
 from dse.flows.vivado.lookup import FOLDER, VIVADO
 from dse.flows.vivado.options import Directives, Options
@@ -102,6 +104,15 @@ class Vivado(Flow[Options, Directives]):
             files["activity.saif"] = yield from activity_as_saif(circuit, proof.trace, period_ns)
         run = yield Plan("Vivado power", files, (self._batch("power.tcl"),), ("power.rpt",), errors=_ERRORS)
         return _signed_off(parse_power(run.text("power.rpt")), period_ns, has_activity=bool(proof.trace))
+
+    def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
+        yield from ()
+        return inside.look_inside(finished)
+
+    def deliverables(self, finished: Finished, implementation: Implementation) -> Steps[Deliverables]:
+        files: Files = {**implementation.files, "netlist.tcl": self.script("netlist.tcl")}
+        write_netlist = Plan("Vivado netlist", files, (self._batch("netlist.tcl"),), ("netlist.v",), errors=_ERRORS)
+        return inside.deliverables(finished, write_netlist)
 
     def _batch(self, tcl_file: str) -> Command:
         return (self.tool, "-source", tcl_file, "-tclargs", CORES)

@@ -10,8 +10,10 @@ from dse.flows.base import Flow, Implementation
 from dse.flows.cell_counts import at_least_one_cell
 from dse.flows.clock_logic import as_library_cells
 from dse.flows.clock_periods import tree_of
+from dse.flows.inside import Deliverables, Finished, Inside
 from dse.flows.macros import Boxed, library_with_macros, with_black_boxes
 from dse.flows.roms import tables_to_logic
+from dse.flows.yosys_sta import inside
 from dse.flows.yosys_sta.options import Options, Recipe
 from dse.flows.yosys_sta.timing import FOLDER, opensta, time_netlist
 from dse.model.row import Row
@@ -123,6 +125,14 @@ class YosysSta(Flow[Options, Recipe]):
         pins = yield opensta("pins", library, circuit, netlist, STA_OUTPUTS)
         files = implementation.files | {name: pins.files[name] for name in STA_OUTPUTS}
         return (yield from simulate_netlist(library, circuit, proof, files, self.target, ideal_clocks=True))
+
+    def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
+        library = yield from self._library_with_macros(finished.circuit)
+        return (yield from inside.look_inside(finished, library, implementation.files["netlist.v"]))
+
+    def deliverables(self, finished: Finished, implementation: Implementation) -> Steps[Deliverables]:
+        library = yield from self._library_with_macros(finished.circuit)
+        return inside.deliverables(finished, library, implementation.files["netlist.v"])
 
     def _synthesise(self, unmapped: _Unmapped, trial: Trial) -> Steps[Mapped]:
         """Take the lean mapping, relaxed as far as the clock allows. Where that misses the clock, map for speed."""

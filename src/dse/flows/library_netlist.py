@@ -1,0 +1,81 @@
+"""A netlist of Liberty cells as `dse explain` reads it, with each cell's area and power."""
+
+import re
+from collections import defaultdict
+
+from dse.engine.plan import Blob, Files, Plan, Steps, decode_report
+from dse.engine.recording import Recording
+from dse.flows.inside import Deliverables, RunFile
+from dse.netlist.cell_library import Library
+from dse.netlist.cells import Cell, Cells
+from dse.netlist.logic import parse
+from dse.netlist.origins.gates import Gate, gate_of
+from dse.netlist.origins.mapped import MappedCell, MappedNetlist
+from dse.power.records import BY_CELL_FILE, RESULT_FILE, PowerByCell
+from dse.sources.templating import script
+from dse.sources.yosys_json import TOP, Bit, Module, Netlist
+
+_REGISTER = re.compile(r"(?P<wire>.*?)(?:_reg(?P<index>\[\d+\])?|\$_\w+_)")
+"""The quick flow calls a flip-flop `state_reg[3]`, and ORFS `state[3]$_DFF_P_`."""
+
+
+def read_module(library: Library, netlist: Blob) -> Steps[Module]:
+    files: Files = {
+        **library.files,
+        "netlist.v": netlist,
+        "gates.ys": script("netlist/scripts/netlist.ys", libraries=list(library.files)),
+    }
+    outcome = yield Plan("netlist reading", files, (("yosys", "-s", "gates.ys"),), ("gates.json",))
+    module = outcome.record("gates.json", Netlist).modules[TOP]
+    module.cells = {name.replace("\\", ""): cell for name, cell in module.cells.items()}
+    return module
+
+
+def library_netlist(module: Module, library: Library, recording: Recording) -> MappedNetlist:
+    simulation = recording.last("netlist simulation").outcome
+    cell_types = decode_report(simulation.read(library.cells), Cells)
+    power = simulation.record(BY_CELL_FILE, PowerByCell)
+    cells = {}
+    names = defaultdict(list)
+    for name, instance in module.cells.items():
+        kind = cell_types[instance.type]
+        nets = {pin: bits[0] for pin, bits in instance.connections.items() if bits}
+        outputs = [pin for pin in kind.pins_named("output") if pin in nets]
+        cells[name] = MappedCell(
+            instance.type,
+            inputs=[net for pin, net in nets.items() if pin not in outputs],
+            outputs=[nets[pin] for pin in outputs],
+            gates=_gates(kind, outputs, nets),
+            area=library.area(kind.area or 0).area or 0,
+            ffs=int(instance.type in library.summary.flip_flops),
+            joules_per_cycle=power.joules.get(name, 0),
+            leakage_watts=power.leakage_watts.get(name, 0),
+        )
+        if outputs and not cells[name].gates and (register := _REGISTER.fullmatch(name)):
+            names[nets[_true_output(kind, outputs)]].append(register["wire"] + (register["index"] or ""))
+    for wire, bus in module.netnames.items():
+        for position, net in enumerate(bus.bits):
+            names[net].append(bus.bit_name(wire, position))
+    return MappedNetlist(cells, {name: port.bits for name, port in module.ports.items()}, names, maps_memories=True)
+
+
+def _gates(kind: Cell, outputs: list[str], nets: dict[str, Bit]) -> list[Gate]:
+    """None for a cell whose outputs follow from a state, and not from its pins."""
+    gates = []
+    for pin in outputs:
+        function = kind.pins[pin].function
+        if not function or not nets.keys() >= set(parse(function).inputs):
+            return []
+        gates.append(gate_of(function, nets[pin], nets))
+    return gates
+
+
+def _true_output(kind: Cell, outputs: list[str]) -> str:
+    """Of a register's outputs, Q rather than its inverse."""
+    stored = kind.ff.state[0] if kind.ff else None
+    return next((pin for pin in outputs if (kind.pins[pin].function or "").strip("() ") == stored), outputs[0])
+
+
+def power_deliverables(recording: Recording) -> Deliverables:
+    simulation = recording.last("netlist simulation")
+    return {f"reports/{name}": RunFile(simulation, name) for name in (RESULT_FILE, BY_CELL_FILE)}

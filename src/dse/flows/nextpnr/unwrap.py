@@ -1,0 +1,67 @@
+"""Take the measuring wrapper off the netlist that nextpnr placed, and give the design its ports again.
+
+Reads `netlist.json` and a `Wrapper` in `job.json`. Writes `design.json`, in which cells and nets keep nextpnr's names,
+and `named.json`, in which each flip-flop is called after its register.
+"""
+
+import re
+from dataclasses import dataclass
+
+from dse.records import JOB, read_record, write_record
+from dse.sources.yosys_json import TOP, Bit, Instance, Module, Netlist, Port
+
+_LINE = re.compile(r"(?:^|\|)wrapper\.v:(\d+)\.")
+_CLOCK_BUFFERS = ("IBUF", "BUFG")
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    inputs: dict[str, int]
+    outputs: dict[str, int]
+    """The widths of the design's ports, apart from its clocks."""
+    clocks: dict[str, str]
+    """The design's port for each of the wrapper's."""
+    flip_flops: dict[int, tuple[str, int]]
+    """The port and the position in it, by the line of `wrapper.v` that holds the flip-flop."""
+
+    def port_behind(self, cell: Instance) -> tuple[str, int] | None:
+        lines = map(int, _LINE.findall(cell.attributes.get("src", "")))
+        return next((self.flip_flops[line] for line in lines if line in self.flip_flops), None)
+
+
+def unwrap(wrapped: Module, wrapper: Wrapper) -> Module:
+    ports = {name: Port(["x"] * width, direction="input") for name, width in wrapper.inputs.items()}
+    ports |= {name: Port(["x"] * width, direction="output") for name, width in wrapper.outputs.items()}
+    buffered: dict[Bit, Bit] = {}
+    cells = {}
+    for name, cell in wrapped.cells.items():
+        if behind := wrapper.port_behind(cell):
+            port, position = behind
+            data = cell.connections.get("DI") or cell.connections["D"]
+            ports[port].bits[position] = cell.connections["Q"][0] if port in wrapper.inputs else data[0]
+        elif cell.type in _CLOCK_BUFFERS:
+            buffered[cell.connections["I"][0]] = cell.connections["O"][0]
+        else:
+            cells[name] = cell
+    for outer, inner in wrapper.clocks.items():
+        (net,) = wrapped.ports[outer].bits
+        while net in buffered:
+            net = buffered[net]
+        ports[inner] = Port([net], direction="input")
+    return Module(ports, cells, wrapped.netnames)
+
+
+def with_register_names(design: Module) -> Module:
+    """Also without the nets that only the wrapper used."""
+    cells = {}
+    for name, cell in design.cells.items():
+        register = re.sub(r"(\[\d+\])?$", r"_reg\1", cell.attributes.get("hdlname", ""), count=1)
+        is_free = register not in cells and register not in design.ports
+        cells[register if "hdlname" in cell.attributes and " " not in register and is_free else name] = cell
+    return Module(design.ports, cells)
+
+
+if __name__ == "__main__":
+    unwrapped = unwrap(read_record("netlist.json", Netlist).modules["dse_wrapper"], read_record(JOB, Wrapper))
+    write_record("design.json", Netlist({TOP: unwrapped}))
+    write_record("named.json", Netlist({TOP: with_register_names(unwrapped)}))

@@ -1,0 +1,1 @@
+"""Looking inside a stored row: explaining it, and exporting it."""
