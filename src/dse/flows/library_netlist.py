@@ -5,12 +5,13 @@ from collections import defaultdict
 
 from dse.engine.plan import Blob, Files, Plan, Steps, decode_report
 from dse.engine.recording import Recording
-from dse.flows.inside import Deliverables, RunFile
+from dse.flows.inside import Deliverables, Finished, RunFile
 from dse.netlist.cell_library import Library
 from dse.netlist.cells import Cell, Cells
 from dse.netlist.logic import parse
 from dse.netlist.origins.gates import Gate, gate_of
 from dse.netlist.origins.mapped import MappedCell, MappedNetlist
+from dse.power.macro_models import with_single_pins
 from dse.power.records import BY_CELL_FILE, RESULT_FILE, PowerByCell
 from dse.sources.templating import script
 from dse.sources.yosys_json import TOP, Bit, Module, Netlist
@@ -31,16 +32,20 @@ def read_module(library: Library, netlist: Blob) -> Steps[Module]:
     return module
 
 
-def library_netlist(module: Module, library: Library, recording: Recording) -> MappedNetlist:
-    simulation = recording.last("netlist simulation").outcome
+def library_netlist(module: Module, library: Library, finished: Finished) -> MappedNetlist:
+    simulation = finished.recording.last("netlist simulation").outcome
     cell_types = decode_report(simulation.read(library.cells), Cells)
     power = simulation.record(BY_CELL_FILE, PowerByCell)
+    fixed_mhz = [None, *(clock.mhz for clock in finished.circuit.further_clocks)]
+    by_clock = list(zip(fixed_mhz, power.joules, strict=False))
     cells = {}
+    macros = {name.lower() for name in finished.circuit.macros}
     names = defaultdict(list)
-    for name, instance in module.cells.items():
+    for name, instance in with_single_pins(module, cell_types).cells.items():
         kind = cell_types[instance.type]
         nets = {pin: bits[0] for pin, bits in instance.connections.items() if bits}
         outputs = [pin for pin in kind.pins_named("output") if pin in nets]
+        at_fixed_clocks = sum(1e6 * mhz * joules[name] for mhz, joules in by_clock if mhz)
         cells[name] = MappedCell(
             instance.type,
             inputs=[net for pin, net in nets.items() if pin not in outputs],
@@ -48,8 +53,9 @@ def library_netlist(module: Module, library: Library, recording: Recording) -> M
             gates=_gates(kind, outputs, nets),
             area=library.area(kind.area or 0).area or 0,
             ffs=int(instance.type in library.summary.flip_flops),
-            joules_per_cycle=power.joules.get(name, 0),
-            leakage_watts=power.leakage_watts.get(name, 0),
+            joules_per_cycle=sum(joules[name] for mhz, joules in by_clock if not mhz),
+            steady_watts=power.leakage_watts.get(name, 0) + at_fixed_clocks,
+            memory=name if instance.type.lower() in macros else None,
         )
         if outputs and not cells[name].gates and (register := _REGISTER.fullmatch(name)):
             names[nets[_true_output(kind, outputs)]].append(register["wire"] + (register["index"] or ""))

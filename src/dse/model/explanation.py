@@ -6,7 +6,7 @@ from typing import Literal
 from dse.model.row import Row
 
 StageKind = Literal["clock-to-q", "logic", "routing", "setup", "clock", "borrowed"]
-"""`clock` is skew and uncertainty. `borrowed` is time that a latch lends or takes."""
+"""`clock` is skew and uncertainty. `borrowed` is the time by which data reaches the first latch after it has opened."""
 
 
 @dataclass(frozen=True)

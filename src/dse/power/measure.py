@@ -20,7 +20,16 @@ from dse.power.glitches import AIM, GlitchSimulator
 from dse.power.instances import UNCONNECTED, Nets, group_by_cell
 from dse.power.macro_models import with_models, with_single_pins
 from dse.power.phases import timed_netlists
-from dse.power.records import BY_CELL_FILE, MACRO_MODELS, RESULT_FILE, Check, DynamicEnergy, PowerJob, PowerResult
+from dse.power.records import (
+    BY_CELL_FILE,
+    MACRO_MODELS,
+    RESULT_FILE,
+    Check,
+    DynamicEnergy,
+    PowerByCell,
+    PowerJob,
+    PowerResult,
+)
 from dse.power.replay import Mismatch, output_left_unknown, random_trace, replay
 from dse.power.sta_files import Delays, read_delays, read_pins
 from dse.power.timed_netlist import Steps, timed_netlist
@@ -132,6 +141,13 @@ class Measurement:
             for joules, clock, glitch in parts
         ]
 
+    def power_by_cell(self, has_dynamic: bool) -> PowerByCell:
+        clocks = np.zeros(len(self.activity.toggles), np.intp)
+        if isinstance(self.simulator, StepSimulator) and self._clocking.further_clocks:
+            clocks = self.simulator.clocks_of_nets()
+        count = 1 + len(self._clocking.further_clocks) if has_dynamic else 0
+        return power_by_cell(self.model, self.activity, clocks, count)
+
 
 def _simulator(module: Module, cells: Cells, clocking: Clocking) -> Simulator:
     """Synthesis may have given clock gates to a circuit that had none."""
@@ -157,7 +173,7 @@ def main() -> None:
     leakage_watts = measurement.model.leakage_watts(measurement.replay.activity)
     by_clock = measurement.energy_by_clock(dynamic) if dynamic and job.clocking.further_clocks else []
     write_record(RESULT_FILE, PowerResult(measurement.check(), dynamic, leakage_watts, by_clock))
-    write_record(BY_CELL_FILE, power_by_cell(measurement.model, measurement.activity, dynamic is not None))
+    write_record(BY_CELL_FILE, measurement.power_by_cell(has_dynamic=dynamic is not None))
 
 
 if __name__ == "__main__":

@@ -54,8 +54,8 @@ class DynamicEnergy:
 class PowerByCell:
     """By the name of each cell. A cell is left out where the library gives no basis for its figure."""
 
-    joules: dict[str, float]
-    """In the mean cycle."""
+    joules: list[dict[str, float]]
+    """In the mean cycle of each clock port."""
     leakage_watts: dict[str, float]
 
 

@@ -3,6 +3,11 @@
 import msgspec
 
 from dse.engine.plan import decode_report
+from dse.flows.clock_periods import limiting_clock
+from dse.flows.nextpnr.clocks import periods_needed
+from dse.flows.nextpnr.report import clocked_paths
+from dse.netlist.clock_logic.jobs import Taps
+from dse.sources.elaboration import Circuit
 
 _ENDS = {"start": "from", "end": "to"}
 
@@ -30,8 +35,14 @@ class _Report(msgspec.Struct):
     critical_paths: list[_Path] = msgspec.field(default_factory=list)
 
 
-def critical_segments(text: str) -> list[Segment]:
+def critical_segments(text: str, circuit: Circuit, taps: Taps) -> list[Segment]:
     """Of the path that sets the period."""
+    clocked = clocked_paths(text)
+    if not clocked:
+        return []
+    critical = max(clocked, key=lambda path: path.delay_ns)
+    if circuit.clock_tree:
+        needed = periods_needed(clocked, circuit.clock_tree, taps)
+        _, critical = needed[limiting_clock(circuit, {place: period_ns for place, (period_ns, _) in needed.items()})]
     paths = decode_report(text, _Report).critical_paths
-    clocked = [path.path for path in paths if "<async>" not in (path.start, path.end)]
-    return max(clocked, key=lambda segments: sum(segment.delay for segment in segments), default=[])
+    return next(path.path for path in paths if (path.start, path.end) == (critical.launch, critical.capture))

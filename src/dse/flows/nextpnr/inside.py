@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from dse.engine.plan import LOG, Files, Plan, Steps
+from dse.flows.clock_logic import for_fpga
 from dse.flows.inside import Deliverables, Finished, Inside, RunFile
 from dse.flows.nextpnr.critical_path import Segment, critical_segments
 from dse.flows.nextpnr.families import Family, area_of
 from dse.flows.nextpnr.primitives import gates_of
 from dse.flows.nextpnr.unwrap import Wrapper
+from dse.flows.structure import with_barriers
+from dse.flows.wrapper_clocks import clock_input, periods_ns
 from dse.flows.wrapper_ports import port_bit
 from dse.model.explanation import StageKind
 from dse.netlist.origins.mapped import MappedCell, MappedNetlist, MappedPath, PathStep, PortBit
@@ -30,7 +33,9 @@ def look_inside(finished: Finished, family: Family) -> Steps[Inside]:
 
     recording = finished.recording
     wrapped = recording.last("synthesis").outcome.record("netlist.json", Netlist).modules["dse_wrapper"]
-    segments = critical_segments(recording.last("place and route").outcome.text("report.json"))
+    circuit = finished.circuit
+    _, taps = yield from for_fpga((yield from with_barriers(circuit)), circuit.clock_tree)
+    segments = critical_segments(recording.last("place and route").outcome.text("report.json"), circuit, taps)
     if not segments:
         return Inside(netlist, notes=("nextpnr's report lists no critical path.",))
     start = _register(segments[0].start.cell, wrapped, wrapper)
@@ -48,7 +53,7 @@ def _wrapper(finished: Finished) -> Wrapper:
     return Wrapper(
         inputs={port.name: port.width for port in circuit.data_ports("input")},
         outputs={port.name: port.width for port in circuit.data_ports("output")},
-        clocks={"clk": circuit.clock} if circuit.clock else {},
+        clocks={clock_input(place): port for place, port in enumerate(circuit.clocks)},
         flip_flops=flip_flops,
     )
 
@@ -124,16 +129,26 @@ def _steps(segments: list[Segment], wrapped: Module) -> Iterator[PathStep]:
         yield PathStep(kind, segment.delay, net, cell.type if cell else None, name)
 
 
+def _constraints(finished: Finished) -> str:
+    lines = [
+        "# The row's clocks, for dse_wrapper. nextpnr's result does not depend on them: see --freq in the Makefile."
+    ]
+    for place, period_ns in enumerate(periods_ns(finished.circuit, 1000 / finished.mhz)):
+        lines.append(
+            f"create_clock -name {clock_input(place)} -period {period_ns:.9g} [get_ports {clock_input(place)}]"
+        )
+    return "\n".join(lines) + "\n"
+
+
 def deliverables(finished: Finished, family: Family) -> Steps[Deliverables]:
     yield _unwrapping(finished, _wrapper(finished))
     recording = finished.recording
     synthesis, routing = recording.last("synthesis"), recording.last("place and route")
-    remark = "# The row's clock, for dse_wrapper. nextpnr's result does not depend on it: see --freq in the Makefile."
     files: Deliverables = {
         "netlist.v": RunFile(recording.last("netlist"), "netlist.v"),
         "netlist.json": RunFile(synthesis, "netlist.json"),
         "wrapper.v": RunFile(synthesis, "wrapper.v"),
-        "constraints.sdc": f"{remark}\ncreate_clock -name clk -period {1000 / finished.mhz:.9g} [get_ports clk]\n",
+        "constraints.sdc": _constraints(finished),
         "reports/cells.json": RunFile(synthesis, "cells.json"),
         "reports/synthesis.log": RunFile(synthesis, LOG),
         "reports/timing.json": RunFile(routing, "report.json"),

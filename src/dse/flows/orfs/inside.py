@@ -13,7 +13,7 @@ _NO_PATH = (
 
 def look_inside(finished: Finished, library: Library, netlist: Blob) -> Steps[Inside]:
     module = yield from read_module(library, netlist)
-    return Inside(library_netlist(module, library, finished.recording), notes=(_NO_PATH,))
+    return Inside(library_netlist(module, library, finished), notes=(_NO_PATH,))
 
 
 def deliverables(finished: Finished, netlist_file: str, metrics_files: tuple[str, ...]) -> Deliverables:

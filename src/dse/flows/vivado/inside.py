@@ -12,6 +12,10 @@ from dse.sources.elaboration import Circuit
 
 _DESIGN = "dut/"
 _NO_INSTANCES = "Vivado is given a flat design, and its reports do not divide it among the instances."
+_OTHER_EDGES = (
+    "With several clocks or edges, the path of least slack need not be the one that sets the period, so none is shown. "
+    "`dse export` gives Vivado's timing report."
+)
 _NO_PATH = "Vivado's timing report does not list the stages of the critical path."
 
 _ENDS = re.compile(r"Source: +(\S+).*?Destination: +(\S+)", re.DOTALL)
@@ -21,6 +25,8 @@ _SETUP = re.compile(r"(\w+) \((?:Setup|Recov)_\w+\)\s+(-?[\d.]+) ")
 
 
 def look_inside(finished: Finished) -> Inside:
+    if finished.circuit.clock_tree:
+        return Inside(notes=(_NO_INSTANCES, _OTHER_EDGES))
     path = critical_path(finished.recording.last("Vivado").outcome.text("timing.rpt"), finished.circuit)
     return Inside(path=path, notes=(_NO_INSTANCES,) if path else (_NO_INSTANCES, _NO_PATH))
 

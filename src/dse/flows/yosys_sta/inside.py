@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dse.engine.plan import LOG, Blob, Steps, UnreadableReport
+from dse.flows.clock_periods import PERIODS, limiting_clock, tree_of, written_periods_ns
 from dse.flows.inside import Deliverables, Finished, Inside, RunFile
 from dse.flows.library_netlist import library_netlist, power_deliverables, read_module
 from dse.flows.wrapper_ports import port_bit
+from dse.flows.yosys_sta.timing import constraints
+from dse.flows.yosys_sta.timing_report import report_of_clock, worst_path
 from dse.model.explanation import StageKind
 from dse.netlist.cell_library import Library
 from dse.netlist.origins.mapped import MappedPath, PathStep, PortBit
@@ -14,23 +18,23 @@ from dse.sources.elaboration import Circuit
 from dse.sources.yosys_json import Module
 
 _DESIGN = "dut/"
-_SLACK = re.compile(r"^ *(-?[\d.]+) +slack \(", re.MULTILINE)
 _END = re.compile(r"Endpoint: (\S+)")
 _PIN = re.compile(r"^ *(-?[\d.]+) +-?[\d.]+ [v^] (\S+)/(\S+) \((\S+)\)$", re.MULTILINE)
+_GIVEN = re.compile(r"^ *([\d.]+) +[\d.]+ +time given to startpoint", re.MULTILINE)
 _CHECK = re.compile(r"^ *(-?[\d.]+) +-?[\d.]+ +(?:library|clock gating) (?:setup|recovery) time", re.MULTILINE)
+_LATCH_CHECK = re.compile(r"^library setup time +(-?[\d.]+)", re.MULTILINE)
 
 
 def look_inside(finished: Finished, library: Library, netlist: Blob) -> Steps[Inside]:
     module = yield from read_module(library, netlist)
-    report = finished.recording.last("timing", netlist).outcome.text(LOG)
+    timed = finished.recording.last("timing", netlist).outcome
     time_unit_ns = library.summary.time_unit_ns
-    path = _path(_worst_path(report).replace("\\", ""), module, finished.circuit, time_unit_ns)
-    return Inside(library_netlist(module, library, finished.recording), path)
-
-
-def _worst_path(report: str) -> str:
-    slacks = {path: float(slack[1]) for path in report.split("Startpoint:")[1:] if (slack := _SLACK.search(path))}
-    return min(slacks, key=slacks.__getitem__)
+    report = timed.text(LOG)
+    if PERIODS in timed.files:
+        periods_ns = written_periods_ns(timed.text(PERIODS), time_unit_ns)
+        report = report_of_clock(report, limiting_clock(finished.circuit, periods_ns))
+    path = _path(worst_path(report)[1].replace("\\", ""), module, finished.circuit, time_unit_ns)
+    return Inside(library_netlist(module, library, finished), path)
 
 
 def _path(text: str, module: Module, circuit: Circuit, time_unit_ns: float) -> MappedPath:
@@ -52,12 +56,15 @@ def _steps(text: str, module: Module, time_unit_ns: float) -> Iterator[PathStep]
     """The report lists the launching register's clock pin and output, each gate's output, and the capturing pin."""
     arrival, _, required = text.partition("data arrival time")
     _, *outputs, capturing = _PIN.findall(arrival)
+    if given := _GIVEN.search(arrival):
+        yield PathStep("borrowed", float(given[1]) * time_unit_ns)
     kind: StageKind = "clock-to-q"
     for delay, instance, pin, cell_type in outputs:
-        cell = module.cells.get(instance.removeprefix(_DESIGN)) if instance.startswith(_DESIGN) else None
-        yield PathStep(kind, float(delay) * time_unit_ns, cell.connections[pin][0] if cell else None, cell_type)
+        name = instance.removeprefix(_DESIGN) if instance.startswith(_DESIGN) else None
+        net = module.cells[name].connections.get(pin, [None])[0] if name else None
+        yield PathStep(kind, float(delay) * time_unit_ns, net, cell_type, name)
         kind = "logic"
-    if check := _CHECK.search(required):
+    if check := _CHECK.search(required) or _LATCH_CHECK.search(required):
         yield PathStep("setup", -float(check[1]) * time_unit_ns, cell_type=capturing[-1])
 
 
@@ -66,11 +73,13 @@ def deliverables(finished: Finished, library: Library, netlist: Blob) -> Deliver
     timing = recording.last("timing", netlist)
     made = recording.maker(netlist)
     assert made
-    period = 1000 / finished.mhz / library.summary.time_unit_ns
+    circuit = finished.circuit
+    if PERIODS in timing.outcome.files:  # synthesis may have added clock gates
+        circuit = replace(circuit, clock_tree=tree_of(circuit))
     return {
         "netlist.v": RunFile(*made),
         "wrapper.v": RunFile(timing, "wrapper.v"),
-        "constraints.sdc": f"# For dse_wrapper.\ncreate_clock -name clk -period {period:.9g} [get_ports clk]\n",
+        "constraints.sdc": "# For dse_wrapper.\n" + constraints(circuit, library.summary, 1000 / finished.mhz),
         "reports/timing.rpt": RunFile(timing, LOG),
         "reports/cells.json": RunFile(made[0], "counts.json"),
         "reports/synthesis.log": RunFile(recording.last("synthesis"), LOG),

@@ -20,7 +20,7 @@ def parse_timing(report: str, time_unit_ns: float) -> Row:
     """The period and the logic levels, from the worst path of any path group."""
     if "dse: timing done" not in report:
         raise UnreadableReport("the timing report is incomplete")
-    slack_ns = _worst(report)[0] * time_unit_ns
+    slack_ns = worst_path(report)[0] * time_unit_ns
     if slack_ns >= TIMING_PERIOD_NS:
         raise Failure(Status.UNTIMED, "no path is timed")
     return Row(period_ns=TIMING_PERIOD_NS - slack_ns, logic_levels=logic_levels(report))
@@ -33,11 +33,11 @@ def report_of_clock(log: str, place: int) -> str:
 
 def logic_levels(report: str) -> int:
     """Those of the worst path."""
-    stages = _STAGE.findall(_worst(report)[1].partition("data arrival time")[0])
+    stages = _STAGE.findall(worst_path(report)[1].partition("data arrival time")[0])
     return max(0, len(stages) - _FLIP_FLOP_STAGES)
 
 
-def _worst(report: str) -> tuple[float, str]:
+def worst_path(report: str) -> tuple[float, str]:
     """The least slack, and the text of its path."""
     paths = [(float(slack[1]), path) for path in report.split("Startpoint:")[1:] if (slack := _SLACK.search(path))]
     return min(paths, default=(math.inf, ""))

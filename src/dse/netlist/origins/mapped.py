@@ -20,9 +20,10 @@ class MappedCell:
     dsps: int = 0
     brams: float = 0
     joules_per_cycle: float = 0
-    leakage_watts: float = 0
+    steady_watts: float = 0
+    """Leakage, and the power of clocks whose frequency is fixed."""
     memory: str | None = None
-    """For a RAM: the designer's name for the memory."""
+    """For a RAM: the designer's name for the memory. For a macro: the path of its instance."""
 
 
 @dataclass(frozen=True)

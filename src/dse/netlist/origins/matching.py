@@ -42,7 +42,7 @@ def match_nets(netlist: MappedNetlist, written: WrittenCircuit) -> Matches:
     for cell in netlist.cells.values():
         for net in cell.outputs:
             if cell.memory and net not in sources:
-                read_from[net] = holder(cell.memory, written.instances)
+                read_from[net] = holder(f"{cell.memory}.", written.instances)
 
     simulated = _simulate_both(list(gates.values()), written, sources, list(read_from))
     values = simulated.mapped

@@ -20,8 +20,8 @@ class Owner:
 def find_owners(netlist: MappedNetlist, matches: Matches) -> dict[str, Owner]:
     """By cell. One that carries a signal of an instance is that instance's.
 
-    So is the logic that goes on from a signal which only that instance computes and uses. Any other cell goes with the nearest that
-    it feeds.
+    So is the logic that goes on from a signal which only that instance computes and uses. Any other cell goes with
+    the nearest that it feeds.
     """
     sharing = _Sharing(netlist, matches)
     sharing.follow_inner_signals()

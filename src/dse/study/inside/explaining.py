@@ -75,7 +75,7 @@ def _in_tree_order(path: str) -> list[tuple[int, str]]:
 def _power_mw(cells: list[MappedCell], row: Row) -> float | None:
     if row.power_mw is None or row.power_clock_mhz is None:
         return None
-    watts = sum(cell.joules_per_cycle * row.power_clock_mhz * 1e6 + cell.leakage_watts for cell in cells)
+    watts = sum(cell.joules_per_cycle * row.power_clock_mhz * 1e6 + cell.steady_watts for cell in cells)
     return float(f"{1e3 * watts:.7g}")
 
 
@@ -115,7 +115,14 @@ def _hierarchy_notes(design: Design, modules: dict[str, str]) -> Iterator[str]:
 def _path_notes(path: CriticalPath | None, row: Row) -> Iterator[str]:
     if path is None or row.period_ns is None:
         return
-    if math.isclose(2 * path.delay_ns, row.period_ns, rel_tol=2 * _ROUNDING):
+    periods = path.delay_ns / row.period_ns
+    halves = round(2 * periods)
+    if not math.isclose(2 * periods, halves, rel_tol=2 * _ROUNDING):
+        yield (
+            f"The period is {row.period_ns:.5g} ns, not this path's delay: the path begins or ends at a latch or on "
+            "another clock edge, or the shortest pulse of a cell is the limit."
+        )
+    elif halves == 1:
         yield "The path runs between opposite clock edges, so the period is twice its delay."
-    elif not math.isclose(path.delay_ns, row.period_ns, rel_tol=2 * _ROUNDING):
-        yield f"The period of {row.period_ns:.5g} ns is not this path's delay: it has no whole cycle, or sets no limit."
+    elif halves != 2:
+        yield f"The path has {halves / 2:g} periods between its clock edges."

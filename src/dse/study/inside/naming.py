@@ -51,7 +51,7 @@ class PathNamer:
         for step in path.steps:
             if step.kind == "clock-to-q":
                 stages.append(self._at_register(step, path.start, start))
-            elif step.kind in ("setup", "borrowed"):
+            elif step.kind == "setup":
                 stages.append(self._at_register(step, path.end, end))
             else:
                 stages.append(self._between(step))
