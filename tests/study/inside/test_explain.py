@@ -107,3 +107,29 @@ def test_kept_copies_each_get_their_own_logic_and_a_lost_cache_is_rebuilt(projec
     assert explained["critical_path"]["to"] == "y"
     areas = {each["path"]: each["area"] for each in explained["instances"]}
     assert areas["first"] == areas["second"] == areas["third"] > areas[""] > 0
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_half_cycle_path_is_shown_and_power_follows_each_clock(project, measure, target):
+    project.write(
+        "two.v",
+        """
+        module two (input clk, other, rst, input [3:0] d, output reg odd, output reg [3:0] square);
+          reg [3:0] taken;
+          reg late;
+          always @(posedge clk or posedge rst) if (rst) {odd, taken} <= 0; else {odd, taken} <= {late, d};
+          always @(negedge clk) late <= ^taken;
+          always @(posedge other) square <= square * square + 3'd5;
+        endmodule
+        """,
+    )
+    project.without_cross_check()
+    design = "{name: two, sources: two.v, top: two, clocks: [clk, {port: other, frequency: 10 MHz}]}"
+    (row,) = measure(f"architectures: [{design}]\ntargets: [{target}]\nconstraints: {{frequency: 100 MHz}}")
+    explained = explain(project, "out", row["run_id"])
+    path = explained["critical_path"]
+    assert (path["from"].partition("[")[0], path["to"]) in (("taken", "late"), ("late", "odd"))
+    assert 2 * path["delay_ns"] == pytest.approx(float(row["period_ns"]), abs=2e-3)
+    assert "twice its delay" in explained["notes"][0]
+    if target == "osu018":
+        assert explained["instances"][0]["power_mw"] == pytest.approx(float(row["power_mw"]), rel=1e-3)

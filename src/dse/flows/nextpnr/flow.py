@@ -96,7 +96,8 @@ class Nextpnr(Flow[Options, StrategySettings]):
             "synth.ys": self.script("synth.ys", before=before, synth=synth, barriers=circuit.intent.keeps, taps=taps),
         }
         commands = (("yosys", "-s", "synth.ys"), structure.FIND_REGISTERS, ("dse.flows.nextpnr.label_registers",))
-        return (yield Plan("synthesis", files, commands, ("netlist.json", "cells.json", structure.REGISTERS))), taps
+        outputs = ("netlist.json", "cells.json", "cell_names.txt", structure.REGISTERS)
+        return (yield Plan("synthesis", files, commands, outputs)), taps
 
     def _wrapper(self, circuit: Circuit, taps: Taps) -> str:
         tree = tree_of(circuit)

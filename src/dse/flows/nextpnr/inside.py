@@ -11,7 +11,7 @@ from dse.flows.nextpnr.critical_path import Segment, critical_segments
 from dse.flows.nextpnr.families import Family, area_of
 from dse.flows.nextpnr.primitives import gates_of
 from dse.flows.nextpnr.unwrap import Wrapper
-from dse.flows.structure import with_barriers
+from dse.flows.structure import REGISTERS, with_barriers
 from dse.flows.wrapper_clocks import clock_input, periods_ns
 from dse.flows.wrapper_ports import port_bit
 from dse.model.explanation import StageKind
@@ -59,8 +59,9 @@ def _wrapper(finished: Finished) -> Wrapper:
 
 
 def _unwrapping(finished: Finished, wrapper: Wrapper) -> Plan:
+    synthesised = finished.recording.last("synthesis").outcome.files
     files: Files = {
-        "netlist.json": finished.recording.last("synthesis").outcome.files["netlist.json"],
+        **{name: synthesised[name] for name in ("netlist.json", "cell_names.txt", REGISTERS)},
         JOB: encode(wrapper),
         "netlist.ys": "read_json named.json\nwrite_verilog -noattr netlist.v\n",
     }

@@ -1,12 +1,14 @@
 """Take the measuring wrapper off the netlist that nextpnr placed, and give the design its ports again.
 
-Reads `netlist.json` and a `Wrapper` in `job.json`. Writes `design.json`, in which cells and nets keep nextpnr's names,
-and `named.json`, in which each flip-flop is called after its register.
+Reads `netlist.json`, `cell_names.txt`, `registers.json`, and a `Wrapper` in `job.json`. Writes `design.json`, in which
+cells and nets keep nextpnr's names, and `named.json`, in which each flip-flop is called after its register.
 """
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
+from dse.netlist.registers import Registers
 from dse.records import JOB, read_record, write_record
 from dse.sources.yosys_json import TOP, Bit, Instance, Module, Netlist, Port
 
@@ -27,6 +29,14 @@ class Wrapper:
     def port_behind(self, cell: Instance) -> tuple[str, int] | None:
         lines = map(int, _LINE.findall(cell.attributes.get("src", "")))
         return next((self.flip_flops[line] for line in lines if line in self.flip_flops), None)
+
+
+def label_by_order(wrapped: Module, former_names: list[str], registers: Registers) -> None:
+    """Give `hdlname` to the flip-flops whose nets have lost their names, by what they were called before numbering."""
+    numbered = sorted(wrapped.cells, key=lambda name: int(name.strip("_")))
+    for name, former in zip(numbered, former_names, strict=True):
+        if register := registers.names.get(former.partition("dut.")[2]):
+            wrapped.cells[name].attributes.setdefault("hdlname", register)
 
 
 def unwrap(wrapped: Module, wrapper: Wrapper) -> Module:
@@ -62,6 +72,9 @@ def with_register_names(design: Module) -> Module:
 
 
 if __name__ == "__main__":
-    unwrapped = unwrap(read_record("netlist.json", Netlist).modules["dse_wrapper"], read_record(JOB, Wrapper))
+    placed = read_record("netlist.json", Netlist).modules["dse_wrapper"]
+    listed = Path("cell_names.txt").read_text("utf-8", "replace").splitlines()
+    label_by_order(placed, listed, read_record("registers.json", Registers))
+    unwrapped = unwrap(placed, read_record(JOB, Wrapper))
     write_record("design.json", Netlist({TOP: unwrapped}))
     write_record("named.json", Netlist({TOP: with_register_names(unwrapped)}))
