@@ -125,7 +125,7 @@ def test_random_netlists_toggle_as_in_icarus(seed, by_path, tolerance, tmp_path)
     rates = zero_delay + timed.in_all_cycles().toggles
 
     first_state = icarus_oracle.first_state(netlist.module(), CELLS, netlist.simulator, netlist.replay)
-    stimulus = icarus_oracle.Stimulus("clk", netlist.trace.inputs, timed.netlist.input_delay_s, first_state)
+    stimulus = icarus_oracle.Stimulus("clk", netlist.trace.inputs, timed.netlists[0].input_delay_s, first_state)
     for name, text in icarus_oracle.bench_files(netlist.module(), CELLS, netlist.delays, stimulus, by_path).items():
         (tmp_path / name).write_text(text)
     for command in (icarus_oracle.BUILD, icarus_oracle.RUN):
@@ -244,7 +244,7 @@ def bursts():
     inputs = np.repeat(np.random.default_rng(0).integers(0, 2, (40, 9)), 50, axis=0)
     inputs[:, -1] = np.arange(len(inputs)) % 2
     timed = netlist.simulate(inputs)
-    return netlist, timed.netlist, timed.in_all_cycles().toggles.sum()
+    return netlist, timed.netlists[0], timed.in_all_cycles().toggles.sum()
 
 
 def test_a_sample_finds_the_mean_of_rare_busy_cycles(bursts, monkeypatch):

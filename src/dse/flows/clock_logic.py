@@ -32,7 +32,7 @@ def as_library_cells(
 
 def for_fpga(rtlil: Blob, tree: ClockTree | None) -> Steps[tuple[Blob, Taps]]:
     """`rtlil` is one flat module. Raises Failure."""
-    if not tree or not (tree.has_logic or tree.latches):
+    if not tree or not tree.has_logic:
         return rtlil, Taps({}, [], is_gated=False)
     outcome = yield from _rebuild("for_fpga", rtlil, tree, (TAPS,), (), {}, "blackbox")
     return outcome.files[_REBUILT], outcome.record(TAPS, Taps)

@@ -6,7 +6,7 @@ inverter: each of its nets rises only when its clock does, and a pin says whethe
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from dse.sources.clocks.storage import ClockPin
@@ -57,6 +57,9 @@ class ClockNetwork:
         self._traced: dict[tuple[Bit, Bit], ClockNet] = {}
         self._fixed: dict[tuple[Bit, Bit, int], Bit] = {}
         self._sole_sources = {net for pin in pins if len(leaves := self.leaves(pin.net)) == 1 for net in leaves}
+        for pin in pins:
+            if pin.cell.type == "$adlatch":
+                self._fold_reset(pin)
 
     def new_net(self) -> int:
         return next(self._new_nets)
@@ -65,7 +68,8 @@ class ClockNetwork:
         """Add one of Yosys's gates, and return its output."""
         output = self.new_net()
         connections = {pin: [net] for pin, net in zip("AB", inputs, strict=False)}
-        self.module.cells[f"$enable{output}"] = Instance(cell_type, connections | {"Y": [output]})
+        self.logic[output] = Instance(cell_type, connections | {"Y": [output]})
+        self.module.cells[f"$enable{output}"] = self.logic[output]
         return output
 
     def leaves(self, net: Bit) -> frozenset[Bit]:
@@ -102,6 +106,29 @@ class ClockNetwork:
         name = re.sub(r"\[\d+\]$", "", self.names.get(pin.outputs()[0], "a register"))
         return pin.cell.parameters.get("MEMID", name).lstrip("\\")
 
+    def _fold_reset(self, latch: ClockPin) -> None:
+        """Yosys takes a constant that an open latch is given for a reset, which the clock then seems to drive."""
+        cell = latch.cell
+        reset = cell.connections["ARST"][0]
+        clocks = self.leaves(reset) & self.leaves(latch.net) & {*self.port_nets, *self._sole_sources}
+        if len(clocks) != 1:
+            return
+        (clock,) = clocks
+        reset = reset if cell.number("ARST_POLARITY") else self.add(NOT, reset)
+        by_level = [self.with_clock_at(reset, clock, level) for level in (0, 1)]
+        if "0" not in by_level:
+            return
+        is_closed = self.add(NOT, latch.net) if latch.is_active_high else latch.net
+        data = [self.new_net() for _ in cell.connections["D"]]
+        choice: dict[str, list[Bit]] = {"A": cell.connections["D"], "B": list(reversed(cell.parameters["ARST_VALUE"])), "Y": data}
+        choice["S"] = [by_level[1 - by_level.index("0")]]
+        width = cell.parameters["WIDTH"]
+        self.module.cells[f"$reset{data[0]}"] = Instance("$mux", choice, parameters={"WIDTH": width})
+        cell.type = "$dlatch"
+        cell.parameters = {"WIDTH": width, "EN_POLARITY": "0"}
+        cell.connections = {"EN": [self.add(AND, is_closed, self.add(NOT, reset))], "D": data, "Q": cell.connections["Q"]}
+        cell.port_directions = {}
+
     def _folded(self, cell_type: str, inputs: list[Bit]) -> Bit:
         if cell_type == NOT:
             return _INVERSES.get(inputs[0]) or self.add(NOT, *inputs)
@@ -137,26 +164,27 @@ class ClockNetwork:
         """The clock at the output of one of the module's gates."""
         cell = self.logic[net]
         clocked = [each for each in _inputs(cell) if source in self.leaves(each)]
-        clocks = [self._trace(each, source, pin) for each in clocked]
-        first = clocks[0]
-        if cell.type == NOT:
-            return ClockNet(source, first.net, not first.inverted)
-        if cell.type == BARRIER:
-            return self._gate("barrier", first)
-        if len(clocks) == 1:
-            (enable,) = (each for each in _inputs(cell) if each not in clocked)
-            return self._enabled(first, enable)
-        if first.inverted == clocks[1].inverted:
-            return self._gate("or" if first.inverted else "and", first, clocks[1].net)
-        for clock, other in zip(clocks, reversed(clocked), strict=True):
-            if clock.net == source:  # the other input matters only while this one is 1
+        if cell.type != AND:
+            clock = self._trace(clocked[0], source, pin)
+            return self._gate("barrier", clock) if cell.type == BARRIER else replace(clock, inverted=not clock.inverted)
+
+        for one, other in itertools.permutations(_inputs(cell)):
+            if clocked == [one]:
+                return self._enabled(self._trace(one, source, pin), other)
+            if self.leaves(one) == {source}:  # the other input matters only while this one is 1
+                clock = self._trace(one, source, pin)
                 return self._enabled(clock, self.with_clock_at(other, source, int(not clock.inverted)))
+        first, second = (self._trace(each, source, pin) for each in clocked)
+        if first.inverted == second.inverted:
+            return self._gate("or" if first.inverted else "and", first, second.net)
         raise CannotTime(
             f"logic chooses between the two edges of {self.names[source]} for {self.held_by(pin)}, "
             "which dse cannot time"
         )
 
     def _enabled(self, clock: ClockNet, enable: Bit) -> ClockNet:
+        if enable == "1":
+            return clock
         if clock.inverted:
             return self._gate("or", clock, self._folded(NOT, [enable]))
         return self._gate("and", clock, enable)

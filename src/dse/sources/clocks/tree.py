@@ -55,8 +55,8 @@ class ClockTree:
 
     @property
     def has_logic(self) -> bool:
-        """Whether a gate or a register stands between a clock's port and something that it clocks."""
-        return self.is_gated or bool(self.divided)
+        """Whether more than an inverter may stand between a clock's port and something that it clocks."""
+        return self.is_gated or bool(self.divided) or bool(self.latches)
 
     @property
     def other_port_edges(self) -> list[Edge]:

@@ -1,0 +1,43 @@
+"""Moving a bench's inputs to the clock edges that their ports belong to.
+
+Behind the measuring wrapper, inputs change with that edge. A bench may change them at any time of the cycle. Logic
+that reads both inputs and registers would then switch twice, and seem to draw more than in a design with one edge.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dse.sim.simulator import Bits
+from dse.sim.stepping import StepSimulator
+
+PortEdges = Mapping[str, tuple[str, int]]
+"""For each data port: the clock port that it belongs to, and the level to which its edge takes that."""
+
+
+def _cycle_ends(inputs: Bits, column: int, level: int) -> NDArray[np.intp]:
+    """For each step, the last one before the clock's next edge."""
+    clock = inputs[:, column]
+    ends = np.append(np.flatnonzero((clock[:-1] != level) & (clock[1:] == level)), len(inputs) - 1)
+    return ends[np.searchsorted(ends, np.arange(len(inputs)))]
+
+
+def aligned(simulator: StepSimulator, inputs: Bits, outputs: Bits, edges: PortEdges) -> tuple[Bits, Bits]:
+    """The steps with each input's last value of a cycle from its start, unless that changes what a cycle ends with.
+
+    `simulator` has not run yet. `outputs` are those that `inputs` give.
+    """
+    ends = {port: _cycle_ends(inputs, simulator.inputs[clock].start, level) for port, (clock, level) in edges.items()}
+    moved = inputs.copy()
+    for port in edges.keys() & simulator.inputs.keys():
+        place = simulator.inputs[port]
+        moved[:, place] = inputs[ends[port], place]
+    if np.array_equal(moved, inputs):
+        return inputs, outputs
+    moved_outputs = simulator.run(moved)
+    for port, place in simulator.outputs.items():
+        last_steps = np.unique(ends[port])
+        if not np.array_equal(moved_outputs[last_steps, place], outputs[last_steps, place]):
+            return inputs, outputs
+    return moved, moved_outputs
