@@ -16,7 +16,7 @@ from hypothesis import settings
 
 from dse.cli import main
 
-pytest_plugins = ["fixtures.flows", "fixtures.inside", "fixtures.tables"]
+pytest_plugins = ["fixtures.flows", "fixtures.inside", "fixtures.tables", "fixtures.trials"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

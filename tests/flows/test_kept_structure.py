@@ -9,68 +9,14 @@ from collections import Counter
 
 import pytest
 
-from dse.config import load_study
-from dse.engine.event_loop import run_to_end
 from dse.engine.plan import Failure
 from dse.flows import structure
 from dse.flows.export import as_verilog
-from dse.flows.registry import flow_for
 from dse.model.target import Trial
 from dse.netlist.logic import parse
 from dse.sources.attributes import ModuleInstance, Request, mark
-from dse.sources.elaboration import elaborate
-from dse.study.session import Resources, open_engine
 
 ASIC = pytest.mark.needs("sta", "osu018")
-
-
-class Bench:
-    """Runs a design's trial, and keeps the outcome of the last plan of each name."""
-
-    def __init__(self, project, engine):
-        self.project, self.engine, self.outcomes = project, engine, {}
-
-    def load(self, hdl, keys="", target="osu018", suffix=".v"):
-        self.project.write(f"top{suffix}", hdl)
-        config = f"architectures: [{{name: top, sources: top{suffix}, top: top, {keys}}}]\ntargets: [{target}]\n"
-        study = load_study(self.project.write("dse.yaml", config))
-        (design,) = study.designs()
-        self.flow = flow_for(study.targets[0])
-        self.circuit = self.run(elaborate(design))
-        return self
-
-    def run(self, steps):
-        def recording():
-            outcome = None
-            while True:
-                try:
-                    plan = steps.send(outcome)
-                except StopIteration as end:
-                    return end.value
-                outcome = self.outcomes[plan.name] = yield plan
-
-        return run_to_end(self.engine.drive(recording()))
-
-    def implement(self, strategy="default", repairs=0):
-        return self.run(self.flow.implement(self.circuit, Trial(20_000, strategy, repairs=repairs)))
-
-    def text(self, blob):
-        return self.engine.cache.read(blob).decode()
-
-    def gates(self, implementation):
-        """The instances of `netlist.v` by name: the cell, and the net at each pin."""
-        lines = re.findall(r"(?m)^  (\S+) +\\?(\S+) +\((\..*)\);$", self.text(implementation.files["netlist.v"]))
-        return {name: (cell, dict(re.findall(r"\.(\w+)\((\S+?) ?\)", pins))) for cell, name, pins in lines}
-
-    def fpga_cells(self, kind):
-        cells = json.loads(self.outcomes["synthesis"].text("netlist.json"))["modules"]["dse_wrapper"]["cells"]
-        return [cell for cell in cells.values() if cell["type"] == kind]
-
-
-@pytest.fixture
-def bench(project):
-    with open_engine(600, Resources(1)) as engine:
-        yield Bench(project, engine)
 
 
 MASKED_AND = """

@@ -130,18 +130,31 @@ def test_memories_and_their_files_on_both_flows(project):
 
 
 CASES = {
-    "latch": ("input en, d, output reg q", "always @* if (en) q = d;", "latches, which dse cannot time: q"),
+    "latch": (
+        "input en, d, output reg q",
+        "always @* if (en) q = d;",
+        "latches that no clock opens, which dse cannot time: q",
+    ),
     "two_clocks": (
         "input clk, other, d, output reg p, q",
         "always @(posedge clk) p <= d; always @(posedge other) q <= d;",
-        "several clocks, of which dse can time only one: clk, other",
+        "several clocks: set `clocks: [clk, other]`",
     ),
     "gated": (
-        "input clk, en, d, output reg q",
-        "wire g = clk & en; always @(posedge g) q <= d;",
-        "clocked by g, which is not",
+        "input clk, other, en, d, output reg q",
+        "wire g = other & en; always @(posedge g) q <= d;",
+        "q is clocked by en, other: name the port that is its clock",
     ),
-    "falling": ("input clk, d, output reg q", "always @(negedge clk) q <= d;", "falling edge of clk"),
+    "either_edge": (
+        "input clk, invert, d, output reg q",
+        "wire c = clk ^ invert; always @(posedge c) q <= d;",
+        "logic chooses between the two edges of clk for q",
+    ),
+    "clock_as_data": (
+        "input clk, d, output q",
+        "reg p, n; always @(posedge clk) p <= d; always @(negedge clk) n <= d; assign q = clk ? p : n;",
+        "the clock clk also feeds logic or an output",
+    ),
     "missing": ("input clk, d, output q", "vendor_cell u (d, q);", "vendor_cell"),
     "black_box": ("input clk, d, output q", "box u (d, q);", "black boxes have no area or delay to measure: box"),
     "tristate": (

@@ -6,6 +6,7 @@ from dse.analysis.metrics import READABLE_COLUMNS
 from dse.analysis.table_row import AnyRow
 from dse.errors import InputError, suggestion
 from dse.model.columns import Column
+from dse.model.row import CLOCK_PREFIX
 from dse.model.status import Status
 
 _WORDS = {
@@ -40,6 +41,8 @@ def _checked(name: str, value: object) -> object:
     if name in READABLE_COLUMNS:
         column = READABLE_COLUMNS[name]
         return _text(name, str(value)) if column.kind is str else _number(column, value)
+    if name.startswith(CLOCK_PREFIX):
+        return _number(READABLE_COLUMNS["fmax_mhz"], value)
     if name in ("tools", "inputs"):
         if not isinstance(value, dict):
             raise ValueError(f"expected an object, not {value!r}.")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from dse.analysis.csv_numbers import read_numbers
 from dse.analysis.metrics import READABLE_COLUMNS, listed
 from dse.errors import InputError, suggestion
-from dse.model.row import PARAMETER_PREFIX
+from dse.model.row import CLOCK_PREFIX, PARAMETER_PREFIX
 from dse.results.csv_text import unguard
 
 _HEADER_WITHIN = 20
@@ -35,6 +35,7 @@ def read_csv(text: str, source: str, max_rows: int, wanted: Collection[str] = RE
         raise InputError(f"{header_place}: the column '{twice[0]}' appears twice.")
     texts = [name for name in names if name in wanted or name.startswith(PARAMETER_PREFIX)]
     units = {name: READABLE_COLUMNS[name].unit for name in texts if name in wanted and _is_numeric(name)}
+    units |= {name: "MHz" for name in names if name.startswith(CLOCK_PREFIX) and "fmax_mhz" in wanted}
     width = max(index for index, name in enumerate(names, 1) if name)
 
     rows: dict[str, dict[str, object]] = {}
@@ -94,9 +95,11 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _column_name(cell: str) -> str:
-    """`Fmax (MHz)` is `fmax_mhz`. Parameters keep their case, as they do in HDL."""
+    """`Fmax (MHz)` is `fmax_mhz`. Parameters and clocks keep their case, as they do in HDL."""
     if cell.lower().startswith(PARAMETER_PREFIX):
         return PARAMETER_PREFIX + cell[len(PARAMETER_PREFIX) :]
+    if cell.startswith(CLOCK_PREFIX):
+        return cell
     return re.sub(r"[\s\-_()\[\]]+", "_", cell.lower()).strip("_")
 
 
@@ -110,9 +113,8 @@ def _check_width(cells: list[str], named: int, most: int, place: str) -> None:
 
 
 def _ignored(names: list[str], source: str) -> list[str]:
-    unknown = [
-        name for name in names if name and name not in READABLE_COLUMNS and not name.startswith(PARAMETER_PREFIX)
-    ]
+    prefixes = (PARAMETER_PREFIX, CLOCK_PREFIX)
+    unknown = [name for name in names if name and name not in READABLE_COLUMNS and not name.startswith(prefixes)]
     if not unknown:
         return []
     hints = (suggestion(name, set(READABLE_COLUMNS) - set(names)) for name in unknown)

@@ -11,6 +11,9 @@ from dse.sources.elaboration import Circuit
 from dse.sources.templating import script
 
 _RESOLUTION_NS = 2e-5
+_RESOLUTION = 1e-6
+_RESOLUTION_WITH_LATCHES = 1e-3
+"""The nearer a period is to that of a loop of latches, the more turns OpenSTA takes around the loop."""
 
 
 def clock_input(place: int) -> str:
@@ -75,6 +78,7 @@ def find_periods(circuit: Circuit, library: Summary, start_ns: float, propagated
         "flows/scripts/periods.tcl",
         periods=_in_library_units([start_ns] * len(tree_of(circuit).ports), library),
         resolution=f"{_RESOLUTION_NS / library.time_unit_ns:.3g}",
+        share=_RESOLUTION_WITH_LATCHES if tree_of(circuit).latches else _RESOLUTION,
         propagated=propagated,
     )
 

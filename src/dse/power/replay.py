@@ -68,6 +68,8 @@ def random_trace(simulator: Simulator, clocking: Clocking, rng: np.random.Genera
 def replay(simulator: Simulator, trace: Trace, sources: Nets, rng: np.random.Generator) -> Replay:
     """Raises Mismatch for a wrong output."""
     simulator.power_up(rng.integers(0, 2, len(simulator.state)).astype(np.uint8))  # silicon wakes up in any state
+    if isinstance(simulator, StepSimulator):
+        simulator.early_dividers = trace.early_dividers
     values = simulator.values
     toggles, highs = np.zeros((2, len(values)), np.int32)
     unknown = np.zeros(len(values), bool)

@@ -31,6 +31,8 @@ def main() -> None:
     module = read_top("gates.json")
     trace = Trace.load()
     simulator = simulator_for(module, YOSYS_GATES, job.clocking)
+    if isinstance(simulator, StepSimulator):
+        simulator.early_dividers = trace.early_dividers
     toggles, lows, highs = np.zeros((3, len(simulator.values)))
     before = simulator.values.copy()
     for inputs, counted in zip(trace.inputs, trace.counted, strict=True):

@@ -4,16 +4,12 @@ Behind the measuring wrapper, inputs change with that edge. A bench may change t
 that reads both inputs and registers would then switch twice, and seem to draw more than in a design with one edge.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 from numpy.typing import NDArray
 
+from dse.sim.clocking import Clocking
 from dse.sim.simulator import Bits
 from dse.sim.stepping import StepSimulator
-
-PortEdges = Mapping[str, tuple[str, int]]
-"""For each data port: the clock port that it belongs to, and the level to which its edge takes that."""
 
 
 def _cycle_ends(inputs: Bits, column: int, level: int) -> NDArray[np.intp]:
@@ -23,14 +19,15 @@ def _cycle_ends(inputs: Bits, column: int, level: int) -> NDArray[np.intp]:
     return ends[np.searchsorted(ends, np.arange(len(inputs)))]
 
 
-def aligned(simulator: StepSimulator, inputs: Bits, outputs: Bits, edges: PortEdges) -> tuple[Bits, Bits]:
+def aligned(simulator: StepSimulator, inputs: Bits, outputs: Bits, clocking: Clocking) -> tuple[Bits, Bits]:
     """The steps with each input's last value of a cycle from its start, unless that changes what a cycle ends with.
 
     `simulator` has not run yet. `outputs` are those that `inputs` give.
     """
+    edges = clocking.port_edges
     ends = {port: _cycle_ends(inputs, simulator.inputs[clock].start, level) for port, (clock, level) in edges.items()}
     moved = inputs.copy()
-    for port in edges.keys() & simulator.inputs.keys():
+    for port in (edges.keys() & simulator.inputs.keys()) - clocking.resets.keys():
         place = simulator.inputs[port]
         moved[:, place] = inputs[ends[port], place]
     if np.array_equal(moved, inputs):

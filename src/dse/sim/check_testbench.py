@@ -10,16 +10,17 @@ import numpy as np
 
 from dse.netlist.logic import X
 from dse.records import JOB, read_record, write_record
+from dse.sim.alignment import aligned
 from dse.sim.clocking import Clocking
 from dse.sim.cross_check.excerpt import write_excerpt
 from dse.sim.jobs import BENCH_OUTPUT, BENCH_PORTS, GATES, RESULT, BenchJob, BenchResult
 from dse.sim.simulator import YOSYS_GATES, Bits, CannotSimulate, Simulator
-from dse.sim.stepping import simulator_for
+from dse.sim.stepping import StepSimulator, simulator_for
 from dse.sim.testbench_figures import reported_figures
 from dse.sim.testbench_output import messages, why_failed
 from dse.sim.testbench_ports import Recorded, read_ports
 from dse.sim.trace import Trace, first_difference
-from dse.sources.yosys_json import read_top
+from dse.sources.yosys_json import Module, read_top
 
 
 def _end_of_reset(inputs: Bits, simulator: Simulator, clocking: Clocking) -> int:
@@ -31,19 +32,30 @@ def _end_of_reset(inputs: Bits, simulator: Simulator, clocking: Clocking) -> int
     return int(last_asserted[0]) + 1 if len(last_asserted) else 0
 
 
-def _replay(simulator: Simulator, recorded: Recorded, checked_from: int) -> Bits:
-    try:
+def _simulator(module: Module, clocking: Clocking, early_dividers: bool = False) -> Simulator:
+    simulator = simulator_for(module, YOSYS_GATES, clocking)
+    if isinstance(simulator, StepSimulator):
+        simulator.early_dividers = early_dividers
+    return simulator
+
+
+def _replay(module: Module, clocking: Clocking, recorded: Recorded, checked_from: int) -> tuple[Bits, bool]:
+    """The circuit's outputs, and whether its divided clocks had to overtake their data to give the bench's."""
+    complaints = []
+    for early_dividers in (False, True) if clocking.by_steps else (False,):
+        simulator = _simulator(module, clocking, early_dividers)
         outputs = simulator.run(recorded.inputs)
-    except CannotSimulate as error:
-        sys.exit(f"ERROR: {error}")
-    for cycle in range(checked_from, len(outputs)):
-        if difference := first_difference(simulator.outputs, outputs[cycle], recorded.outputs[cycle]):
-            sys.exit(
-                f"MISMATCH: the design to be synthesised differs from the simulated one in {recorded.place(cycle)}: "
-                f"{difference}. Does the test bench set other parameters, or change inputs at the clock edge with '='? "
-                "Is a sensitivity list incomplete, or code hidden from synthesis?"
-            )
-    return outputs
+        differing = np.flatnonzero(((outputs ^ recorded.outputs) == 1)[checked_from:].any(axis=1))
+        if not len(differing):
+            return outputs, early_dividers
+        row = checked_from + int(differing[0])
+        difference = first_difference(simulator.outputs, outputs[row], recorded.outputs[row])
+        complaints.append(
+            f"MISMATCH: the design to be synthesised differs from the simulated one in {recorded.place(row)}: "
+            f"{difference}. Does the test bench set other parameters, or change inputs at the clock edge with '='? "
+            "Is a sensitivity list incomplete, or code hidden from synthesis?"
+        )
+    sys.exit(complaints[0])
 
 
 def main() -> None:
@@ -51,20 +63,22 @@ def main() -> None:
     output = Path(BENCH_OUTPUT).read_text("utf-8", errors="replace")
     if reason := why_failed(output, job):
         sys.exit(f"MISMATCH: {reason}")
-    try:
-        simulator = simulator_for(read_top(GATES), YOSYS_GATES, job.clocking)
-    except CannotSimulate as error:
-        sys.exit(f"ERROR: {error}")
+    module = read_top(GATES)
+    simulator = _simulator(module, job.clocking)
     recorded = read_ports(Path(BENCH_PORTS).read_bytes(), simulator, job)
     released = _end_of_reset(recorded.inputs, simulator, job.clocking)
-    outputs = _replay(simulator, recorded, released)
+    outputs, early_dividers = _replay(module, job.clocking, recorded, released)
     seen = recorded.outputs[released:] != X
     if not seen.any():
         sys.exit("MISMATCH: every output is unknown (x) throughout the test bench, which `!=` does not notice")
     unknown_share = float(np.mean(outputs[released:][seen] == X))
 
-    known_inputs = np.where(recorded.inputs == X, 0, recorded.inputs).astype(np.uint8)
-    trace = Trace(known_inputs, outputs, released, released, left_out=~recorded.is_marked)
+    inputs = recorded.inputs
+    if isinstance(simulator, StepSimulator):
+        simulator.early_dividers = early_dividers
+        inputs, outputs = aligned(simulator, inputs, outputs, job.clocking)
+    known_inputs = np.where(inputs == X, 0, inputs).astype(np.uint8)
+    trace = Trace(known_inputs, outputs, released, released, ~recorded.is_marked, early_dividers)
     marked_cycles = int((trace.counted & recorded.begins_cycle).sum()) if job.marks_cycles else None
     if marked_cycles == 0:
         sys.exit(f"ERROR: dse_measure is never 1 after the reset, within the first {job.max_cycles:,} cycles")
@@ -75,4 +89,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except CannotSimulate as error:
+        sys.exit(f"ERROR: {error}")

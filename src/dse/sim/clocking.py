@@ -14,8 +14,13 @@ class Clocking:
     further_clocks: list[str] = field(default_factory=list)
     by_steps: bool = False
     """Whether a row of a trace is a step, and not a cycle: see `dse.sim.stepping`."""
-    idle_level: int = 0
-    """That of the clocks at the end of a cycle. It is 1 where every data port belongs to a falling edge."""
+    port_edges: dict[str, tuple[str, int]] = field(default_factory=dict)
+    """If so, for each data port: the clock port that it belongs to, and the level to which its edge takes that."""
+
+    @property
+    def idle_level(self) -> int:
+        """That of the clocks at the end of a cycle. It is 1 where every data port belongs to a falling edge."""
+        return int({level for _, level in self.port_edges.values()} == {0})
 
     @property
     def clocks(self) -> list[str]:

@@ -12,7 +12,10 @@ MISMATCH = {Status.VERIFY_FAILED: r"^MISMATCH:"}
 
 
 def clocking_of(circuit: Circuit) -> Clocking:
-    edges = circuit.clock_tree.port_edges.values() if circuit.clock_tree else []
+    port_edges = {}
+    if tree := circuit.clock_tree:
+        for port, edge in tree.port_edges.items():
+            port_edges[port] = circuit.clocks[tree.clocks[edge.clock].port], 1 - tree.time_of(edge) % 2
     return Clocking(
         clock=circuit.clock,
         reset=circuit.reset,
@@ -20,7 +23,7 @@ def clocking_of(circuit: Circuit) -> Clocking:
         other_resets=circuit.other_resets,
         further_clocks=circuit.clocks[1:],
         by_steps=circuit.by_steps,
-        idle_level=int(circuit.by_steps and not any(edge.rising for edge in edges)),
+        port_edges=port_edges,
     )
 
 

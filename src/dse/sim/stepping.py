@@ -30,6 +30,8 @@ class StepSimulator(Simulator):
         super().__init__(module, with_yosys_storage(cells, module), clock=None)
         self.clock_columns = [self.inputs[clock].start for clock in clocks]
         """Where each clock is in a row of inputs."""
+        self.early_dividers = False
+        """Whether a divided clock overtakes the data, as it does where the divider is assigned with `=`."""
         self.races_are_unknown = False
         """Whether a register becomes x if its input has changed in the very step that brings its clock."""
         self.triggers = self.positions([each.trigger for each in self.storage])
@@ -86,6 +88,8 @@ class StepSimulator(Simulator):
                 first_inputs = inputs
             elif self.races_are_unknown:
                 inputs = np.where(self.is_latch | (inputs == first_inputs), inputs, X).astype(np.uint8)
+            elif self.early_dividers:
+                inputs = np.where(self.is_latch, inputs, first_inputs)
             state = self._state_after(inputs)
             if np.array_equal(state, self.state):
                 return

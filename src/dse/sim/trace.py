@@ -25,6 +25,8 @@ class Trace:
     """No earlier cycle counts towards power."""
     left_out: NDArray[np.bool_] | None = None
     """True for each further cycle that does not count, such as those in which a bench idles."""
+    early_dividers: bool = False
+    """As `StepSimulator` has it."""
 
     @property
     def counted(self) -> NDArray[np.bool_]:
@@ -36,14 +38,15 @@ class Trace:
 
     def save(self) -> None:
         left_out = np.zeros(len(self.inputs), bool) if self.left_out is None else self.left_out
-        marks = [self.checked_from, self.measured_from]
+        marks = [self.checked_from, self.measured_from, self.early_dividers]
         np.savez(FILE, inputs=self.inputs, outputs=self.outputs, marks=marks, left_out=left_out)
 
     @staticmethod
     def load() -> "Trace":
         with np.load(FILE) as arrays:
-            checked_from, measured_from = map(int, arrays["marks"])
-            return Trace(arrays["inputs"], arrays["outputs"], checked_from, measured_from, arrays["left_out"])
+            checked_from, measured_from, is_early = map(int, arrays["marks"])
+            inputs, outputs = arrays["inputs"], arrays["outputs"]
+            return Trace(inputs, outputs, checked_from, measured_from, arrays["left_out"], bool(is_early))
 
 
 def show(bits: Bits) -> str:

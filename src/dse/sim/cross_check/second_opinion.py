@@ -97,6 +97,9 @@ def cross_check(design: Design, circuit: Circuit, stimulus: Stimulus | None) -> 
             missing.append(simulator)
             reasons.append(f"{simulator.title} is not installed ({simulator.remedy})")
             continue
+        if simulator is _ICARUS and _knows_nothing(recording.lines) and not _knows_nothing(stimulus.expected):
+            reasons.append("its outputs stay unknown (x) in Icarus")
+            continue
         try:
             yield from _compare(circuit, stimulus, recording, simulator)
         except CannotCheck as reason:
@@ -106,6 +109,10 @@ def cross_check(design: Design, circuit: Circuit, stimulus: Stimulus | None) -> 
         first = simulators[0]
         return Opinion(notice=f"No design is cross-checked against its sources: get {first.title} with {first.remedy}")
     return unchecked(design, reasons)
+
+
+def _knows_nothing(lines: list[str]) -> bool:
+    return bool(lines) and all(set(line) == {"x"} for line in lines)
 
 
 def _random_stimulus(circuit: Circuit) -> Steps[Stimulus]:

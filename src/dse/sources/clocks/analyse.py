@@ -149,7 +149,8 @@ class _Analysis:
             yield f"{paths} not timed ({', '.join(ways)})"
         for name, count in sorted(shared_inputs.items()):
             clock = self.clocks[port_edges[name].clock].name
-            yield f"{name} is timed against {clock} only, not to the {count} bits of other clocks that it reaches"
+            bits = "1 bit" if count == 1 else f"{count} bits"
+            yield f"{name} is timed against {clock} only, not to the {bits} of other clocks that it reaches"
 
 
 def _labels(labels: Mapping[Node, set[Label]], nets: Iterable[Bit]) -> set[Label]:

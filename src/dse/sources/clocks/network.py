@@ -120,13 +120,21 @@ class ClockNetwork:
             return
         is_closed = self.add(NOT, latch.net) if latch.is_active_high else latch.net
         data = [self.new_net() for _ in cell.connections["D"]]
-        choice: dict[str, list[Bit]] = {"A": cell.connections["D"], "B": list(reversed(cell.parameters["ARST_VALUE"])), "Y": data}
+        choice: dict[str, list[Bit]] = {
+            "A": cell.connections["D"],
+            "B": list(reversed(cell.parameters["ARST_VALUE"])),
+            "Y": data,
+        }
         choice["S"] = [by_level[1 - by_level.index("0")]]
         width = cell.parameters["WIDTH"]
         self.module.cells[f"$reset{data[0]}"] = Instance("$mux", choice, parameters={"WIDTH": width})
         cell.type = "$dlatch"
         cell.parameters = {"WIDTH": width, "EN_POLARITY": "0"}
-        cell.connections = {"EN": [self.add(AND, is_closed, self.add(NOT, reset))], "D": data, "Q": cell.connections["Q"]}
+        cell.connections = {
+            "EN": [self.add(AND, is_closed, self.add(NOT, reset))],
+            "D": data,
+            "Q": cell.connections["Q"],
+        }
         cell.port_directions = {}
 
     def _folded(self, cell_type: str, inputs: list[Bit]) -> Bit:

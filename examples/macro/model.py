@@ -1,0 +1,2 @@
+def plus_one(d):
+    return (d + 1) % 256
