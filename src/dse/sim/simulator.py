@@ -172,11 +172,13 @@ class Simulator:
             self._gates[nets[inverse]] = bind(f"!{true}")
             self._gates[f"{name} _next"] = bind(_with_set_and_clear(cell.ff, cell.ff.next_state))
             self._registers[nets["_stored"]] = f"{name} _next"
-            self._gates[f"{name} _trigger"] = bind(cell.ff.clocked_on)
+            trigger = nets.get(cell.ff.clocked_on.strip("() "), f"{name} _trigger")
+            if trigger not in nets.values():
+                self._gates[trigger] = bind(cell.ff.clocked_on)
             outputs = [nets[pin] for pin in cell.pins_named("output") if pin in nets]
             if instance.is_built_in:
                 self._stored_behind[nets["Q"]] = nets["_stored"]
-            self.storage.append(Storage(f"{name} _trigger", nets[true], outputs, cell.ff.is_latch))
+            self.storage.append(Storage(trigger, nets[true], outputs, cell.ff.is_latch))
         for pin_name, pin in cell.pins.items():
             if pin.direction != "output" or pin_name not in nets:
                 continue
