@@ -119,7 +119,7 @@ class ClockNetwork:
         if "0" not in by_level:
             return
         is_closed = self.add(NOT, latch.net) if latch.is_active_high else latch.net
-        data = [self.new_net() for _ in cell.connections["D"]]
+        data: list[Bit] = [self.new_net() for _ in cell.connections["D"]]
         choice: dict[str, list[Bit]] = {
             "A": cell.connections["D"],
             "B": list(reversed(cell.parameters["ARST_VALUE"])),
