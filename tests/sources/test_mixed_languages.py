@@ -53,11 +53,12 @@ architecture rtl of top is
     port (CLK : in std_logic; d : in std_logic_vector(width - 1 downto 0);
           q : out std_logic_vector(width - 1 downto 0));
   end component;
-  signal inverse : std_logic_vector(N - 1 downto 0);
+  signal inverse, mixed : std_logic_vector(N - 1 downto 0);
 begin
   inverse <= not a;
   first : STAGE generic map (N, -2) port map (clk, inverse, y);
-  second : STAGE generic map (width => N, step => 3, name => "xor") port map (clk, a, z);
+  second : STAGE generic map (width => N, step => 3, name => "xor") port map (clk, a, mixed);
+  third : entity work.swap generic map (W => N) port map (i => mixed, o => z, spare => open);
 end;
 """
 STAGE = """
@@ -65,6 +66,12 @@ module stage #(parameter WIDTH = 1, STEP = 0, NAME = "") (input clk, input [WIDT
   wire [WIDTH-1:0] sum;
   Scale #(.W(WIDTH), .Offset(STEP < 0 ? STEP * 2 : STEP)) inner (.A(d), .Y(sum));
   always @(posedge clk) q <= NAME == "plus" ? sum : sum ^ d;
+endmodule
+module swap (i, o, spare);
+  parameter W = 2, LOW = W - 1;
+  input [W-1:0] i;
+  output [W-1:0] o, spare;
+  assign o = {i[0], i[LOW:1]}, spare = i;
 endmodule
 """
 
@@ -91,7 +98,7 @@ def test_verilog_sets_generics_of_every_kind(project, name):
 def test_vhdl_holds_verilog_that_holds_vhdl(project):
     for name, text in {"top.vhd": VHDL_TOP, "stage.v": STAGE, "scale.vhd": SCALE}.items():
         project.write(name, text)
-    project.write("model.py", "def f(a):\n    return (~a - 4) % 32, (a + 3) % 32 ^ a\n")
+    project.write("model.py", "def f(a):\n    return (~a - 4) % 32, ((a + 3) % 32 ^ a) * 33 >> 1 & 31\n")
     (row,) = project.sweep(
         """
         architectures:

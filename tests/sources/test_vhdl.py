@@ -8,10 +8,10 @@ import subprocess
 import pytest
 
 from dse.engine.event_loop import run_to_end
-from dse.engine.plan import Plan
 from dse.model.design import Design, Sources
 from dse.sources import ghdl_slices
-from dse.sources.reading import FROM_VHDL, read_hdl
+from dse.sources.reading import FROM_VHDL
+from dse.sources.vhdl_translation import translate_vhdl
 from dse.study.session import Resources, open_engine
 
 pytestmark = [pytest.mark.needs("ghdl"), pytest.mark.in_process]
@@ -226,8 +226,7 @@ def test_attributes_and_the_names_of_entities_reach_the_verilog(project):
     design = Design("core", "core", Sources(("hdl/core.vhd",), {"hdl/core.vhd": text.encode()}), "core")
 
     def translated():
-        reading = read_hdl(design)
-        return (yield Plan("reading", reading.files, reading.commands, reading.outputs)).text(FROM_VHDL)
+        return (yield from translate_vhdl(design)).text(FROM_VHDL)
 
     with open_engine(60, Resources(jobs=1)) as engine:
         verilog = run_to_end(engine.drive(translated()))

@@ -41,7 +41,7 @@ def ghdl_files(sources: Sources) -> list[str]:
 def synthesis(design: Design, form: str) -> Command:
     """The command that writes the design's netlist in that form to `ghdl.<form>`."""
     generics = [f"-g{name}={literals.vhdl(value)}" for name, value in design.parameters.items()]
-    options = (*GHDL_OPTIONS, "--no-formal", *generics, f"--out={form}")
+    options = (*GHDL_OPTIONS, "--no-formal", "--latches", *generics, f"--out={form}")
     files = ghdl_files(design.sources)
     if design.sources.libraries:
         files.append(f"--work={top_library(design)}")

@@ -25,6 +25,15 @@ class Parameter:
 
 
 @dataclass(frozen=True)
+class DeclaredPort:
+    name: str
+    direction: str
+    """Or the name of its interface."""
+    type: str
+    """As it is written, such as `reg [W-1:0]`."""
+
+
+@dataclass(frozen=True)
 class Instance:
     module: str
     name: str

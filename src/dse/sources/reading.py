@@ -20,6 +20,7 @@ from dse.sources.literals import defines_file
 from dse.sources.mixed.translation import translate
 from dse.sources.templating import script
 from dse.sources.vhdl_generics import check_vector_lengths
+from dse.sources.vhdl_translation import translate_vhdl
 
 __all__ = [
     "DEFINES",
@@ -70,10 +71,14 @@ def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Ou
         yield from check_vector_lengths(design)
     if languages.is_mixed(design.sources):
         design = (yield from translate(design)).design
-    is_flat = has_shared_bus(design)
-    if is_flat and _keeps_modules(design):
+    if languages.vhdl_units(design.sources):
+        reading = _read_translation(design, (yield from translate_vhdl(design)))
+    elif not has_shared_bus(design):
+        reading = read_hdl(design)
+    elif _keeps_modules(design):
         raise Failure(Status.ERROR, f"modules cannot be kept apart where several drive one interface of {design.top}")
-    reading = read_hdl(design, Reader.SLANG_FLAT if is_flat else None)
+    else:
+        reading = read_hdl(design, Reader.SLANG_FLAT)
     while True:
         plan = complete(reading)
         if reading.successors:  # as verdicts, these failures are cached
@@ -91,14 +96,15 @@ def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Ou
 
 
 def read_hdl(design: Design, reader: Reader | None = None) -> Reading:
-    """The files and commands with which that reader, or else the most fitting one, writes `named.il`."""
-    design = replace(design, sources=pragmas.for_synthesis(design.sources))
-    if not languages.vhdl_units(design.sources):
-        design = with_flat_ports(design)
-        return _read_verilog(design, reader or _first_reader(design))
-    translated = replace(design, sources=replace(design.sources, units=(FROM_VHDL,)), parameters={})
-    files = _verilog_files(translated, Reader.YOSYS)
-    return Reading(files, (*ghdl.translation(design), ("yosys", "-s", "read.ys")), (FROM_VHDL,))
+    """The files and commands with which that reader, or else the most fitting one, writes `named.il` from Verilog."""
+    design = with_flat_ports(replace(design, sources=pragmas.for_synthesis(design.sources)))
+    return _read_verilog(design, reader or _first_reader(design))
+
+
+def _read_translation(design: Design, translation: Outcome) -> Reading:
+    translated = replace(design, sources=Sources((FROM_VHDL,), {}), parameters={})
+    files = _verilog_files(translated, Reader.YOSYS) | {FROM_VHDL: translation.files[FROM_VHDL]}
+    return Reading(files, (("yosys", "-s", "read.ys"),), (FROM_VHDL,))
 
 
 def _first_reader(design: Design) -> Reader:

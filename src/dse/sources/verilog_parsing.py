@@ -3,6 +3,7 @@
 A file with errors is read as far as it goes: reporting them is left to the tools.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -12,7 +13,7 @@ from pyslang.parsing import PreprocessorOptions, Token
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
 from dse.model.design import Value
-from dse.sources.hierarchy import Instance, Module, Parameter, Place
+from dse.sources.hierarchy import DeclaredPort, Instance, Module, Parameter, Place
 from dse.sources.literals import VERILOG_2005_KEYWORDS, verilog
 from dse.sources.verilog_lexing import ascii_only
 
@@ -62,11 +63,16 @@ class Parsed:
         """By each port of the module that is an interface, its name, which for a generic one is `interface`."""
         members = self._tree.root.members
         interfaces = {node.header.name.valueText for node in members if node.kind == SyntaxKind.InterfaceDeclaration}
-        ports: dict[str, str] = {}
-        for node in members:
+        ports = self.declared_ports(module)
+        return {port.name: port.direction for port in ports if port.direction in (*interfaces, "interface")}
+
+    def declared_ports(self, module: str) -> list[DeclaredPort]:
+        """In the order of the module's heading."""
+        for node in self._tree.root.members:
             if node.kind == SyntaxKind.ModuleDeclaration and node.header.name.valueText == module:
-                ports |= {name: kind for name, kind in _port_types(node) if kind in (*interfaces, "interface")}
-        return ports
+                declared = {port.name: port for port in _declared_ports(node)}
+                return [declared[name] for name in _ports(node) if name in declared]
+        return []
 
     def names_given_to(self, module: str) -> set[str]:
         """The parameters and ports that the instances of a module name."""
@@ -184,14 +190,15 @@ def _ports(module: Node) -> tuple[str, ...]:
     return tuple(port.name.valueText for port in _find(module.header.ports, *kinds))
 
 
-def _port_types(module: Node) -> Iterator[tuple[str, str]]:
-    """Each port with the first word of its declaration, which holds until a later port has one."""
-    word = ""
-    for port in _find(module, SyntaxKind.ImplicitAnsiPort, SyntaxKind.PortDeclaration):
-        word = port.header.getFirstToken().valueText or word
-        is_ansi = port.kind == SyntaxKind.ImplicitAnsiPort
-        for declarator in [port.declarator] if is_ansi else _nodes(port.declarators):
-            yield declarator.name.valueText, word
+def _declared_ports(module: Node) -> Iterator[DeclaredPort]:
+    """What is written before a port's name holds until a later port has such words."""
+    words = ""
+    ansi = _find(module.header, SyntaxKind.ImplicitAnsiPort)
+    for port in ansi or [member for member in module.members if member.kind == SyntaxKind.PortDeclaration]:
+        words = _as_written(port.header) or words
+        direction = re.split(r"\W", words)[0]
+        for declarator in [port.declarator] if ansi else _nodes(port.declarators):
+            yield DeclaredPort(declarator.name.valueText, direction, words.removeprefix(direction).strip())
 
 
 def _signals(module: Node) -> tuple[str, ...]:

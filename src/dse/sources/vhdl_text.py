@@ -90,6 +90,11 @@ def code(text: str) -> str:
     return _COMMENT_OR_STRING.sub(" ", text)
 
 
+def blanked(text: str) -> str:
+    """The text with as many spaces in place of each comment and string."""
+    return _COMMENT_OR_STRING.sub(lambda match: " " * len(match[0]), text)
+
+
 def scan(text: str) -> Scan:
     matches = _COMMENT_OR_STRING.finditer(text)
     words = code(text).lower()

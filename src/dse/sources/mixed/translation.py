@@ -7,17 +7,19 @@ instantiate Verilog in its turn, so this goes on until no new use of an entity a
 import re
 from dataclasses import dataclass, replace
 
-from dse.engine.plan import Failure, Plan, Steps
+from dse.engine.plan import Failure, Steps
 from dse.model.design import Design, Value
 from dse.model.status import Status
-from dse.sources import ghdl, languages, parameters, pragmas, structure, vhdl_text
+from dse.sources import languages, parameters, pragmas, structure, vhdl_text
 from dse.sources.ghdl import FROM_VHDL
 from dse.sources.ghdl_verilog import WrittenModule, written_modules
 from dse.sources.interface_ports import with_flat_ports
 from dse.sources.mixed.components import Binder
+from dse.sources.mixed.direct_instances import with_components
 from dse.sources.mixed.entity_modules import entity_module
 from dse.sources.mixed.values import EntityUse, generics_of
 from dse.sources.vhdl_generics import Types
+from dse.sources.vhdl_translation import translate_vhdl
 
 MAX_CROSSINGS = 16
 """How often one branch of the hierarchy may go from Verilog to VHDL."""
@@ -50,18 +52,19 @@ class _Translator:
     def __init__(self, design: Design) -> None:
         self.design = design
         sources = pragmas.for_synthesis(design.sources)
-        self.vhdl = replace(design, sources=languages.only_vhdl(sources), parameters={})
         self.top_is_vhdl = languages.top_is_vhdl(design)
         self.types = Types(sources)
         parsed = structure.parse_verilog(sources, defines=parameters.synthesis_defines(design))
         self.modules = parsed.modules()
+        vhdl = with_components(languages.only_vhdl(sources), parsed)
+        self.vhdl = replace(design, sources=vhdl, parameters={})
         entities = languages.entities(sources)
         instantiated = {instance.module for module in self.modules for instance in module.instances}
         instantiated -= {module.name for module in self.modules}
         self.entities = {name: entities[name.lower()] for name in sorted(instantiated) if name.lower() in entities}
         """Those that Verilog instantiates, by their spelling there."""
         self.named = {name: parsed.names_given_to(name) for name in self.entities}
-        components = [each for text in languages.vhdl_texts(sources).values() for each in vhdl_text.components(text)]
+        components = [each for text in languages.vhdl_texts(vhdl).values() for each in vhdl_text.components(text)]
         self.binder = Binder(self.modules, components, self.types)
         self.parts: list[VhdlPart] = []
         self.translations: dict[EntityUse, WrittenModule] = {}
@@ -106,7 +109,7 @@ class _Translator:
         """The entity's own module. Those below it are put with the finished ones."""
         part = replace(self.vhdl, top=entity, parameters=generics)
         try:
-            outcome = yield Plan("elaboration", part.sources.files, tuple(ghdl.translation(part)), (FROM_VHDL,))
+            outcome = yield from translate_vhdl(part)
         except Failure as failure:
             raise Failure(failure.status, self._explain(failure.message)) from failure
         verilog, bound = self.binder.bind(outcome.text(FROM_VHDL))
@@ -116,10 +119,10 @@ class _Translator:
         return next(module for module in modules if module.name == entity)
 
     def _explain(self, message: str) -> str:
-        missing = re.search(r'unit "(\w+)" not found in library', message)
-        if missing and any(module.name.lower() == missing[1] for module in self.modules):
-            return f"{missing[1]} is Verilog: declare a component for it, and instantiate that. {message}"
-        return ghdl.explain(message)
+        if any("dse_component_" in unit for unit in self.vhdl.sources.units):
+            advice = "Where VHDL names a Verilog module as an entity, dse guesses its types: declare a component for it"
+            return f"{message}. {advice}"
+        return message
 
 
 def _with_own_names(verilog: str, top: str, number: int) -> str:

@@ -1,0 +1,46 @@
+"""Having GHDL turn a design that is all VHDL into Verilog."""
+
+from dataclasses import replace
+
+from dse.engine.plan import Failure, Outcome, Plan, Steps
+from dse.model.design import Design
+from dse.sources import ghdl, lost_latches, pragmas
+from dse.sources.ghdl import FROM_VHDL
+from dse.sources.lost_latches import Suspect
+from dse.sources.templating import script
+
+_AS_WRITTEN = "ghdl.verilog"
+
+
+def translate_vhdl(design: Design) -> Steps[Outcome]:
+    """An outcome with FROM_VHDL. Raises Failure, with the cause explained."""
+    design = replace(design, sources=pragmas.for_synthesis(design.sources))
+    first = yield from _run(design)
+    suspects = lost_latches.suspects(first.text(_AS_WRITTEN))
+    if not suspects:
+        return first
+    second = yield from _run(replace(design, sources=lost_latches.with_readers(design.sources, suspects)))
+    never_assigned = {each.declaration for each in lost_latches.suspects(second.text(_AS_WRITTEN))}
+    lost = {each for each in suspects if each.declaration not in never_assigned}
+    if lost and (yield from _reach_an_output(first, lost)):
+        return second
+    return first
+
+
+def _run(design: Design) -> Steps[Outcome]:
+    try:
+        return (
+            yield Plan("elaboration", design.sources.files, tuple(ghdl.translation(design)), (FROM_VHDL, _AS_WRITTEN))
+        )
+    except Failure as failure:
+        raise Failure(failure.status, ghdl.explain(failure.message)) from failure
+
+
+def _reach_an_output(translation: Outcome, lost: set[Suspect]) -> Steps[bool]:
+    """Whether what these hold is still read, once Yosys has taken out the branches that cannot be reached."""
+    files = {
+        FROM_VHDL: lost_latches.with_free_values(translation.text(FROM_VHDL), lost),
+        "latches.ys": script("sources/scripts/latches.ys"),
+    }
+    outcome = yield Plan("elaboration", files, (("yosys", "-s", "latches.ys"),), ("latches.txt",))
+    return bool(outcome.text("latches.txt").strip())

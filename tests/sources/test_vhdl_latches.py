@@ -1,0 +1,67 @@
+"""GHDL drops some latches, and writes the others as loops. All must arrive as latches."""
+
+import json
+
+import pytest
+
+from dse.engine.event_loop import run_to_end
+from dse.model.design import Design, Sources
+from dse.sources.elaboration import survey_design
+from dse.study.session import Resources, open_engine
+
+pytestmark = [pytest.mark.needs("ghdl"), pytest.mark.in_process]
+
+HEAD = """library ieee; use ieee.std_logic_1164.all;
+entity core is
+  port (clk, en : in std_logic; d : in std_logic_vector(1 downto 0); q, r, s, t, u : out std_logic_vector(1 downto 0));
+end;
+"""
+LATCHES = """
+architecture rtl of core is
+\tsignal plain, part : std_logic_vector(1 downto 0);  -- begin
+  signal preset : std_logic_vector(1 downto 0) := "01";
+  function inverse(v : std_logic_vector) return std_logic_vector is begin return not v; end function;
+begin
+  process (all) begin if clk = '0' and en = '1' then plain <= d; end if; end process;
+  r <= inverse(plain);
+  q <= d when clk = '1';
+  process (all) begin
+    if clk = '1' then if en = '1' then preset <= d; elsif d(0) = '1' then preset <= "10"; end if; end if;
+  end process;
+  s <= preset;
+  part(0) <= d(0) when clk = '1';
+  part(1) <= d(1);
+  t <= part;
+  process (all) variable v : std_logic_vector(1 downto 0); begin if clk = '0' then v := not d; end if; u <= v; end process;
+end;
+"""
+NO_LATCH = """
+architecture rtl of core is
+  signal unassigned : std_logic_vector(1 downto 0);
+begin
+  process (all) variable v : std_logic_vector(1 downto 0); begin
+    if en = '1' then v := d; end if;
+    if en = '1' then q <= v; else q <= "00"; end if;
+  end process;
+  r <= unassigned;
+end;
+"""
+
+
+def survey(architecture):
+    design = Design("core", "core", Sources(("hdl/c.vhd",), {"hdl/c.vhd": (HEAD + architecture).encode()}), "core")
+    with open_engine(60, Resources(jobs=1)) as engine:
+        return run_to_end(engine.drive(survey_design(design)))
+
+
+def test_every_latch_is_one_and_agrees_with_the_simulator(project):
+    found = survey(LATCHES)
+    assert len(found.latches) == 5 and found.initial_values and not found.constant_outputs
+    project.write("c.vhd", HEAD + LATCHES)
+    project.write("dse.yaml", "architectures: [{name: core, sources: c.vhd, top: core, clock: clk}]\ntargets: [ecp5]")
+    (row,) = json.loads(project.dse("verify", "--json").stdout)["rows"]
+    assert row["cross_checked"] == "ghdl"
+
+
+def test_a_value_that_no_path_reads_makes_no_latch():
+    assert survey(NO_LATCH).latches == []
