@@ -10,7 +10,6 @@ import pytest
 from dse.engine.event_loop import run_to_end
 from dse.model.design import Design, Sources
 from dse.sources import ghdl_slices
-from dse.sources.reading import FROM_VHDL
 from dse.sources.vhdl_translation import translate_vhdl
 from dse.study.session import Resources, open_engine
 
@@ -225,11 +224,8 @@ def test_attributes_and_the_names_of_entities_reach_the_verilog(project):
     """
     design = Design("core", "core", Sources(("hdl/core.vhd",), {"hdl/core.vhd": text.encode()}), "core")
 
-    def translated():
-        return (yield from translate_vhdl(design)).text(FROM_VHDL)
-
     with open_engine(60, Resources(jobs=1)) as engine:
-        verilog = run_to_end(engine.drive(translated()))
+        verilog = run_to_end(engine.drive(translate_vhdl(design)))
     assert '(* keep_hierarchy = "yes", hdlname = "leaf" *) module leaf_' in verilog
     assert "(* keep = 1 *) wire copy;" in verilog and "(* keep = 0 *) wire g_inner;" in verilog
     assert re.findall(r'\(\* dont_touch = "true" \*\) \w+ (\w+)', verilog) == ["first"]

@@ -26,7 +26,7 @@ begin
   r <= inverse(plain);
   q <= d when clk = '1';
   process (all) begin
-    if clk = '1' then if en = '1' then preset <= d; elsif d(0) = '1' then preset <= "10"; end if; end if;
+    if clk = '1' then if en = '1' then preset <= d; elsif d(0) = '1' then preset <= not d; end if; end if;
   end process;
   s <= preset;
   part(0) <= d(0) when clk = '1';

@@ -101,9 +101,9 @@ def read_hdl(design: Design, reader: Reader | None = None) -> Reading:
     return _read_verilog(design, reader or _first_reader(design))
 
 
-def _read_translation(design: Design, translation: Outcome) -> Reading:
-    translated = replace(design, sources=Sources((FROM_VHDL,), {}), parameters={})
-    files = _verilog_files(translated, Reader.YOSYS) | {FROM_VHDL: translation.files[FROM_VHDL]}
+def _read_translation(design: Design, verilog: str) -> Reading:
+    translated = replace(design, sources=Sources((FROM_VHDL,), {FROM_VHDL: verilog.encode()}), parameters={})
+    files = _verilog_files(translated, Reader.YOSYS)
     return Reading(files, (("yosys", "-s", "read.ys"),), (FROM_VHDL,))
 
 

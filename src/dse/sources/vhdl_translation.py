@@ -1,19 +1,27 @@
 """Having GHDL turn a design that is all VHDL into Verilog."""
 
+import re
 from dataclasses import replace
 
-from dse.engine.plan import Failure, Outcome, Plan, Steps
+from dse.engine.plan import LOG, Failure, Outcome, Plan, Steps
 from dse.model.design import Design
 from dse.sources import ghdl, lost_latches, pragmas
 from dse.sources.ghdl import FROM_VHDL
 from dse.sources.lost_latches import Suspect
 from dse.sources.templating import script
 
+UNDRIVEN = "// never driven: "
 _AS_WRITTEN = "ghdl.verilog"
 
 
-def translate_vhdl(design: Design) -> Steps[Outcome]:
-    """An outcome with FROM_VHDL. Raises Failure, with the cause explained."""
+def translate_vhdl(design: Design) -> Steps[str]:
+    """The Verilog. GHDL ties undriven signals to X, so comments name them. Raises Failure, with the cause explained."""
+    outcome = yield from _with_every_latch(design)
+    undriven = re.findall(r'warning: signal "(\w+)" is never assigned and has no default', outcome.text(LOG))
+    return outcome.text(FROM_VHDL) + "".join(f"{UNDRIVEN}{name}\n" for name in sorted(set(undriven)))
+
+
+def _with_every_latch(design: Design) -> Steps[Outcome]:
     design = replace(design, sources=pragmas.for_synthesis(design.sources))
     first = yield from _run(design)
     suspects = lost_latches.suspects(first.text(_AS_WRITTEN))

@@ -2,10 +2,11 @@
 
 import re
 
-from dse.engine.plan import LOG, Files, Outcome, Plan, Steps
+from dse.engine.plan import Files, Outcome, Plan, Steps
 from dse.sources.reading import FROM_VHDL
 from dse.sources.refusals import format_names
 from dse.sources.templating import script
+from dse.sources.vhdl_translation import UNDRIVEN
 
 REPORT = "check.txt"
 
@@ -35,5 +36,5 @@ def undriven_signals(elaborated: Outcome) -> list[str]:
     """The signals that are used but never driven."""
     undriven = re.findall(r"Wire dse_dut\.\\?(\S+).* is used but has no driver", elaborated.text(REPORT))
     if FROM_VHDL in elaborated.files:  # GHDL ties them to x, so Yosys sees a driver
-        undriven += re.findall(r'warning: signal "(\w+)" is never assigned and has no default', elaborated.text(LOG))
+        undriven += re.findall(rf"{UNDRIVEN}(\w+)", elaborated.text(FROM_VHDL))
     return sorted(set(undriven))

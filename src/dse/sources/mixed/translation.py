@@ -19,7 +19,7 @@ from dse.sources.mixed.direct_instances import with_components
 from dse.sources.mixed.entity_modules import entity_module
 from dse.sources.mixed.values import EntityUse, generics_of
 from dse.sources.vhdl_generics import Types
-from dse.sources.vhdl_translation import translate_vhdl
+from dse.sources.vhdl_translation import UNDRIVEN, translate_vhdl
 
 MAX_CROSSINGS = 16
 """How often one branch of the hierarchy may go from Verilog to VHDL."""
@@ -109,13 +109,14 @@ class _Translator:
         """The entity's own module. Those below it are put with the finished ones."""
         part = replace(self.vhdl, top=entity, parameters=generics)
         try:
-            outcome = yield from translate_vhdl(part)
+            translated = yield from translate_vhdl(part)
         except Failure as failure:
             raise Failure(failure.status, self._explain(failure.message)) from failure
-        verilog, bound = self.binder.bind(outcome.text(FROM_VHDL))
+        verilog, bound = self.binder.bind(translated)
         self.parts.append(VhdlPart(part, bound))
         modules = written_modules(_with_own_names(verilog, entity, len(self.parts)))
         self.finished += dict.fromkeys(module.text for module in modules if module.name != entity)
+        self.finished += [line for line in translated.splitlines() if line.startswith(UNDRIVEN)]
         return next(module for module in modules if module.name == entity)
 
     def _explain(self, message: str) -> str:

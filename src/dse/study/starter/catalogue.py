@@ -34,7 +34,9 @@ class HdlFile:
     instantiates: set[str]
     uses: set[str]
     """What another file may have to declare. Every branch of an `ifdef counts."""
-    included: set[Path]
+    included: set[Path] = field(default_factory=set)
+    include_dirs: list[Path] = field(default_factory=list)
+    """Those in which it finds what does not lie beside it."""
 
 
 @dataclass
@@ -104,7 +106,15 @@ def _read(path: Path, catalogue: Catalogue, folder: Path) -> HdlFile:
     include_dirs = sorted([*listed.include_dirs, *catalogue.include_dirs], key=lambda each: -nearness(path, each))
     alone = FileSet({path: listed.sources.get(path, FileOptions())}, include_dirs, copies=listed.copies)
     staged = Stager(alone, folder).stage({}, {}, listed.defines)
-    return _read_vhdl(path, staged) if is_vhdl(path) else _read_verilog(path, staged)
+    if is_vhdl(path):
+        return _read_vhdl(path, staged)
+    file = _read_verilog(path, staged)
+    names = {string.text for text in staged.texts for string in text.strings if string.use == "include"}
+    elsewhere = [name for name in names if (path.parent / name).resolve() not in file.included]
+    for each in catalogue.include_dirs:
+        if any((each / name).resolve() in file.included for name in elsewhere):
+            file.include_dirs.append(each)
+    return file
 
 
 def _read_vhdl(path: Path, staged: Staged) -> HdlFile:
@@ -113,7 +123,7 @@ def _read_vhdl(path: Path, staged: Staged) -> HdlFile:
     instantiates = set(source.scan.instantiates)
     declares, completes = set(source.provides), set(source.scan.completes)
     uses = {*source.needs, *instantiates}
-    return HdlFile(path, source.text, modules, set(), declares, completes, instantiates, uses, set())
+    return HdlFile(path, source.text, modules, set(), declares, completes, instantiates, uses)
 
 
 def _read_verilog(path: Path, staged: Staged) -> HdlFile:

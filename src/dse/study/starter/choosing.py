@@ -123,9 +123,7 @@ class _Chooser:
         return _Attempt(top, needed, draft)
 
     def _include_dirs(self, files: Sequence[HdlFile]) -> list[Path]:
-        """Those that were given, and those in which these files find what does not lie beside them."""
-        elsewhere = {header for file in files for header in file.included if header.parent != file.path.parent}
-        found = [each for each in self.catalogue.include_dirs if any(path.is_relative_to(each) for path in elsewhere)]
+        found = [folder for file in files for folder in file.include_dirs]
         return list(dict.fromkeys([*self.include_dirs, *found]))
 
     def _design(self, draft: Draft) -> Design:
