@@ -32,7 +32,10 @@ begin
   part(0) <= d(0) when clk = '1';
   part(1) <= d(1);
   t <= part;
-  process (all) variable v : std_logic_vector(1 downto 0); begin if clk = '0' then v := not d; end if; u <= v; end process;
+  process (all) variable v : std_logic_vector(1 downto 0); begin
+    if clk = '0' then v := not d; end if;
+    u <= v;
+  end process;
 end;
 """
 NO_LATCH = """

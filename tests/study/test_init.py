@@ -45,7 +45,7 @@ def test_it_takes_the_files_that_the_top_needs(project):
         "include_dirs: [inc]\n",
         "clocks: [wr_clk, rd_clk]",
         "  testbench: {cocotb: tb/own/test_it.py, simulator: verilator}\n",
-        "Chose the top fifo. For another (spare",
+        "Chose the top fifo. For another (fast_stage, spare",
         "Left out the bench tb/test_fifo.v: it needs MyHDL",
         "chose rtl/stage.v over old/stage.v",
     ):
