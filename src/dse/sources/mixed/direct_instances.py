@@ -28,7 +28,7 @@ def with_components(vhdl: Sources, verilog: "Parsed") -> Sources:
     entities = languages.entities(vhdl)
     modules = {module.name.lower(): module for module in verilog.modules() if module.name.lower() not in entities}
     files = dict(vhdl.files)
-    units = []
+    units: list[str] = []
     libraries = dict(vhdl.libraries)
     for unit, text in languages.vhdl_texts(vhdl).items():
         instances = [each for each in _DIRECT.finditer(vhdl_text.blanked(text)) if each["name"].lower() in modules]
@@ -64,10 +64,9 @@ def _generics(module: Module, generic_maps: list[str]) -> list[Declaration]:
             actuals[formal.strip().lower() if arrow else place.lower()] = actual.strip() if arrow else formal.strip()
     generics = []
     for name, parameter in module.parameters.items():
-        actual = actuals.get(name.lower())
-        kind = _kind(parameter.default, actual or "")
+        kind = _kind(parameter.default, actuals.get(name.lower(), ""))
         has_same_default = re.fullmatch(r"-?\d+" if kind == "integer" else r'"[\w ./-]+"', parameter.default)
-        if has_same_default or actual is not None:
+        if has_same_default or name.lower() in actuals:
             generics.append(Declaration(name, "in", kind, parameter.default if has_same_default else ""))
     return generics
 
