@@ -9,14 +9,14 @@ _RANGE = re.compile(r"\[(\d+)(?::(\d+))?\]$")
 
 
 def pin_groups(library: Group, cell: Group) -> tuple[dict[str, Group], dict[str, list[str]]]:
-    """Each pin's group by its name, and each bus's pins with the least significant first. Raises ValueError."""
+    """Each pin's group by its name, and each bus's pins with the least significant first."""
     pins = {name: pin for pin in cell.all("pin") for name in pin.arguments}
     buses = {}
     for bus in cell.all("bus"):
         types = {each.name: each for each in library.all("type") + cell.all("type")}
         bus_type = types.get(bus.attributes.get("bus_type", ""))
         if bus_type is None:
-            raise ValueError(f"the bus {bus.name} of {cell.name} has no `bus_type` that the library defines")
+            continue
         indices = _indices(bus_type)
         buses[bus.name] = [f"{bus.name}[{index}]" for index in indices]
         pins |= {f"{bus.name}[{index}]": _bit_of(bus, index) for index in indices}

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from fixtures import clocked_designs as designs
 
 from dse.engine.tools import ToolMissing
 from dse.flows.orfs.container import as_this_user
@@ -211,3 +212,18 @@ def test_a_containers_command_ends_with_its_launcher(docker):
         assert launcher.stdout.readline() == b"on\n"
         launcher.kill()
         assert launcher.stdout.read() == b""  # returns once nothing holds the pipe
+
+
+@pytest.mark.needs("osu018", "make")
+def test_clock_logic_reaches_orfs_as_library_cells(project, measure, orfs):
+    flow = orfs(route="grep -h 'AND2X1\\|dse_keep ' design.v > $(dirname $0)/cells; touch periods.txt")
+    project.write("top.v", designs.NESTED_GATES)
+    (row,) = measure("""
+        architectures: [{name: top, sources: top.v, top: top, clock: clk, keep: gate}]
+        targets: [orfs-gf180]
+        constraints: {frequency: 100 MHz}
+        """)
+    assert "DRC errors" in row["note"]
+    cells = (flow / "platforms/gf180/cells").read_text()
+    assert cells.count("  AND2X1 ") == 2 and "dse_keep " in cells
+    assert "set_input_delay -max 0.2 -clock ports0 [get_ports d]" in (flow / "runs").read_text()

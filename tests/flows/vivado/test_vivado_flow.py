@@ -172,3 +172,27 @@ def test_the_stages_of_a_genuine_path_add_up_to_its_delay(reference, name):
     assert 100 * routing_ns / timing.path.delay_ns == pytest.approx(timing.path.route_pct, abs=0.1)
     assert sum(step.kind == "logic" for step in data) == timing.path.logic_levels
     assert "/C" not in path.start
+
+
+def test_further_and_divided_clocks_are_declared_and_half_cycles_count_twice(project, measure, calls):
+    project.write(
+        "top.v",
+        """module top (input clk, other, rst, d, output reg p, q, r);
+          reg half;
+          always @(posedge clk) half <= !rst & !half;
+          always @(posedge half) p <= d;
+          always @(negedge clk) q <= half;
+          always @(negedge other) r <= q;
+        endmodule""",
+    )
+    (row,) = measure("""
+        architectures: [{name: top, sources: top.v, top: top, clocks: [clk, other]}]
+        targets: [vivado-xc7s50]
+        constraints: {frequency: 100 MHz}
+        """)
+    assert figures(row, "period_ns", "fmax_mhz_other") == [8, 125], row["note"]
+    assert calls("create_generated_clock") == [
+        "create_generated_clock -name clk2 -source clk -edges { 1 3 5 } dut/half"
+    ]
+    assert calls("set_clock_groups") == ["set_clock_groups -asynchronous -group { clk clk2 } -group { clk1 }"]
+    assert "always @(negedge clk1) p4_q" in (project.folder / "calls.v").read_text()

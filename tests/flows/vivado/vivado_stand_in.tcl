@@ -51,9 +51,24 @@ command set_param "" {} 2 {
 command get_parts "" {-quiet ""} 1 { lsearch -all -inline -exact $::parts [lindex $words 0] }
 command read_verilog "" {} 1 { append ::verilog [slurp [lindex $words 0]] }
 command read_xdc "" {-mode out_of_context} 1 { set ::xdc [lindex $words 0] }
-command get_ports synth_design {} 1 { if {$words ne "clk"} { fail "no port $words" }; set words }
+command get_ports synth_design {} 1 { if {![regexp "input \[\\w, \]*\\m$words\\M" $::verilog]} { fail "no port $words" }; set words }
 command get_cells synth_design {} 1 { if {![regexp "dse_dut $words " $::verilog]} { fail "no cell $words" }; set words }
-command create_clock synth_design {-name {\w+} -period {\d+\.\d{3}}} 1 { set ::period [dict get $given -period] }
+command create_clock synth_design {-name {\w+} -period {\d+\.\d{3}}} 1 {
+  lappend ::clocks [dict get $given -name]
+  if {[dict get $given -name] eq "clk"} { set ::period [dict get $given -period] }
+}
+command get_nets synth_design {-quiet ""} 1 { expr {[regexp "reg [file tail $words];" $::verilog] ? $words : ""} }
+command get_pins synth_design {-quiet "" -leaf "" -of_objects .* -filter {DIRECTION == OUT}} 0 { dict get $given -of_objects }
+command create_generated_clock synth_design {-name {\w+} -source {\S+} -edges {( \d+){3} }} 1 {
+  lappend ::clocks [dict get $given -name]
+}
+command get_clocks synth_design {} 1 { if {$words ni $::clocks} { fail "no clock $words" }; set words }
+command set_clock_groups synth_design {-asynchronous "" -group {[\w ]+}} 0
+# Each clock has one path, from its rising to its falling edge.
+command get_timing_paths route_design {-quiet "" -setup "" -rise_from {\w+} -fall_from {\w+} -rise_to {\w+} -fall_to {\w+}} 0 {
+  expr {[dict exists $given -rise_from] && [dict exists $given -fall_to] ? "path" : ""}
+}
+command get_property route_design {} 2 { expr {$::period / 2 - ([lindex $words 0] eq "SLACK" ? $::delay : 0)} }
 command set_property synth_design {} 3
 command synth_design read_verilog {
   -top {\w+} -part {[\w-]+} -mode out_of_context -max_dsp 0 -max_bram 0 -max_uram 0 -fsm_extraction off

@@ -23,6 +23,8 @@ def _edge(event: str, tree: ClockTree, taps: Taps) -> Edge:
     places = {clock_input(place): place for place in range(len(tree.ports))} | taps.clocks
     kind, _, net = event.partition(" ")
     name = _OWN_NAME.search(net)
+    if not name and net.startswith("_") and len(places) == 1:  # the net behind the clock buffer of a Xilinx wrapper
+        return Edge(0, rising=kind == "posedge")
     if not name or name[0] not in places:
         raise Failure(Status.ERROR, f"nextpnr has timed a clock that dse does not know ({net}), so a period is unsure")
     return Edge(places[name[0]], rising=kind == "posedge")

@@ -134,8 +134,9 @@ class Orfs(Flow[Options, StrategySettings]):
     def _read_layout(self, run: Outcome, circuit: Circuit, library: Library, period_ps: int) -> Layout:
         metrics = parse_metrics(*map(run.text, self._metrics_files), time_unit_ns=library.summary.time_unit_ns)
         if circuit.clock_tree:
+            figures = judge(metrics, math.inf)
             periods_ns = written_periods_ns(run.text(PERIODS), library.summary.time_unit_ns)
-            figures = judge(metrics, math.inf) | timing_of(circuit, periods_ns)
+            figures |= timing_of(circuit, periods_ns)
         else:
             figures = judge(metrics, period_ps / 1000)
         counts = run.record("measured.json", _Counts)
