@@ -65,6 +65,14 @@ def test_a_top_and_a_bench_that_do_not_run_are_passed_over(project):
     assert "passed" in project.dse("verify").stdout
 
 
+def test_a_large_memory_becomes_block_ram(project):
+    ports = "input c, input [11:0] a, input [7:0] d, output reg [7:0] q"
+    body = "reg [7:0] m[0:4095]; always @(posedge c) begin m[a] <= d; q <= m[a]; end"
+    project.write("ram.v", f"module ram ({ports}); {body} endmodule")
+    said = project.dse("init", "ram.v").stdout
+    assert "  - {name: ecp5, hard_blocks: true}" in said and "# - {name: osu018" in said and "32,768 bits" in said
+
+
 @pytest.mark.needs("ghdl")
 def test_vhdl_libraries_and_generics_without_defaults(project):
     ports = "port (clk, d : in std_logic; q : out std_logic);"

@@ -43,6 +43,8 @@ class Survey:
     parameters: dict[str, str]
     """The bits that each parameter of the top ended up with."""
     empty_memories: list[str]
+    ram_bits: list[int]
+    """The size of each memory that is written."""
     latches: list[str]
     set_reset_latches: list[str]
     black_boxes: list[str]
@@ -83,6 +85,7 @@ def survey(module: Module) -> Survey:
         asynchronous_loads=_stored_in((cell for cell in cells if "ALOAD" in cell.connections), names),
         parameters=module.parameter_default_values,
         empty_memories=_empty(memories),
+        ram_bits=[each.number("SIZE") * each.number("WIDTH") for each in memories if each.number("WR_PORTS")],
         latches=_stored_in((cell for cell in cells if cell.type in LATCHES), names),
         set_reset_latches=_stored_in((cell for cell in cells if cell.type == "$sr"), names),
         black_boxes=sorted({cell.type for cell in module.cells.values() if not cell.is_built_in}),

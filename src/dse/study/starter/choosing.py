@@ -96,12 +96,21 @@ class _Chooser:
                 self.notes.append(f"Passed over the top {attempt.top.module.name}: {attempt.fault}")
         if chosen.fault:
             self.notes.append(f"`dse sweep` will refuse {name} as it stands: {chosen.fault}")
-        for parameter, guess in chosen.draft.guesses.items():
+        self._note_circuit(chosen.draft)
+        return chosen
+
+    def _note_circuit(self, draft: Draft) -> None:
+        name = draft.top.name
+        for parameter, guess in draft.guesses.items():
             origin = f"as {guess.origin} does" if guess.origin else "which is a guess: check it"
             self.notes.append(f"{parameter} has no default. Set it to {guess.value}, {origin}.")
-        if len(clocks := chosen.draft.clocks) > 1:
+        if len(clocks := draft.clocks) > 1:
             self.notes.append(f"{name} has the clocks {format_names(clocks)}. The others run as fast as {clocks[0]}.")
-        return chosen
+        if draft.uses_block_ram:
+            self.notes.append("Turned on `hard_blocks` for the FPGA, so that large memories become block RAM.")
+        if not draft.suits_an_asic:
+            bits = sum(draft.ram_bits)
+            self.notes.append(f"Left out the ASIC target, where {bits:,} bits of RAM would become flip-flops.")
 
     def _attempt(self, top: Found) -> _Attempt:
         catalogue = self.catalogue
@@ -115,7 +124,7 @@ class _Chooser:
         except (Failure, InputError) as fault:
             return _Attempt(top, needed, draft, str(fault), is_read=False)
         reset, active = find_reset(survey)
-        draft = replace(draft, clocks=survey.clock_ports, reset=reset, reset_active=active)
+        draft = replace(draft, clocks=survey.clock_ports, reset=reset, reset_active=active, ram_bits=survey.ram_bits)
         try:
             run_to_end(self.engine.drive(elaborate(self._design(draft))))
         except (Failure, InputError) as fault:

@@ -18,12 +18,9 @@ from dse.study.starter.guesses import Guess
 MAX_PARAMETERS_SHOWN = 12
 FEWEST_FILES_OF_A_GLOB = 4
 LINE_LENGTH = 120
-_LAST_LINES = (
-    "targets:",
-    "  - {name: osu018, optional: true}  # ASIC; skipped where its tools are missing",
-    "  - ecp5  # FPGA",
-    "# constraints: {frequency: [50 MHz, 100 MHz]}  # without this, a short search for the highest frequency",
-)
+FEWEST_BITS_OF_BLOCK_RAM = 4096
+MOST_RAM_BITS_AS_FLIP_FLOPS = 16384
+_CONSTRAINTS = "# constraints: {frequency: [50 MHz, 100 MHz]}  # without this, a short search for the highest frequency"
 
 
 @dataclass(frozen=True)
@@ -37,9 +34,18 @@ class Draft:
     clocks: list[str] = field(default_factory=list)
     reset: str | None = None
     reset_active: str = "high"
+    ram_bits: list[int] = field(default_factory=list)
     bench: Bench | None = None
     bench_works: bool = True
     """If not, its line is a comment."""
+
+    @property
+    def uses_block_ram(self) -> bool:
+        return max(self.ram_bits, default=0) >= FEWEST_BITS_OF_BLOCK_RAM
+
+    @property
+    def suits_an_asic(self) -> bool:
+        return sum(self.ram_bits) <= MOST_RAM_BITS_AS_FLIP_FLOPS
 
     def text(self) -> str:
         name = _yaml(self.top.name)
@@ -48,7 +54,7 @@ class Draft:
             lines += self._list("include_dirs", self.include_dirs)
         lines += [f"    top: {name}", *self._clocking(), *self._parameters()]
         lines += ["    # bits: 32    # per operation, for throughput", "    # cycles: 1"]
-        return "\n".join([*lines, self._testbench(), *_LAST_LINES]) + "\n"
+        return "\n".join([*lines, self._testbench(), *self._targets(), _CONSTRAINTS]) + "\n"
 
     def relative(self, path: Path) -> str:
         return os.path.relpath(path, self.folder)
@@ -94,6 +100,15 @@ class Draft:
         if len(others) > MAX_PARAMETERS_SHOWN:
             lines.append(f"      # and {len(others) - MAX_PARAMETERS_SHOWN} more")
         return lines
+
+    def _targets(self) -> list[str]:
+        asic = "  - {name: osu018, optional: true}  # ASIC; skipped where its tools are missing"
+        if not self.suits_an_asic:
+            asic = "  # - {name: osu018, optional: true}  # ASIC, where each bit of RAM becomes a flip-flop"
+        fpga = "  - ecp5  # FPGA"
+        if self.uses_block_ram:
+            fpga = "  - {name: ecp5, hard_blocks: true}  # FPGA, with block RAM and DSP blocks"
+        return ["targets:", asic, fpga]
 
     def _testbench(self) -> str:
         bench = self.bench
