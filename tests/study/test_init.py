@@ -95,7 +95,9 @@ def test_vhdl_libraries_and_generics_without_defaults(project):
         """entity tb is end; architecture a of tb is constant BITS : natural := 12; begin
         dut : entity work.top generic map (W => BITS, LANES => f(1)) port map (c, d, q); end;""",
     )
+    project.write("lib/old_pkg.vhd", "package parts is end;")
     said = project.dse("init", "lib", "top.vhd", "sim", "--no-try").stdout
+    assert "chose lib/pkg.vhd over lib/old_pkg.vhd" in said
     for line in ("W: 12  # it has no default: as in tb.vhd", "LANES: 3  #", "FAST: false  #", 'INIT: "000"  #'):
         assert line in said
     assert "2 of the files in the VHDL library util" in said and "will refuse" not in said

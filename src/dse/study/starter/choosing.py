@@ -24,6 +24,7 @@ from dse.study.starter.guesses import guesses
 from dse.study.starter.hierarchy import Found, Hierarchy, Needed
 
 MAX_TOPS_TRIED = 4
+MAX_RIVALS_TRIED = 4
 MAX_BENCHES_TRIED = 3
 
 
@@ -58,6 +59,12 @@ def starter_config(
     return draft.text(), chooser.notes
 
 
+def _rival_notes(attempt: _Attempt) -> list[str]:
+    relative = attempt.draft.relative
+    pairs = [f"{relative(taken)} over {relative(other)}" for _, taken, other in attempt.needed.rivals]
+    return [f"Of files that declare one name, chose {format_names(list(dict.fromkeys(pairs)), 4)}."] if pairs else []
+
+
 class _Chooser:
     def __init__(
         self,
@@ -80,7 +87,7 @@ class _Chooser:
         candidates = self.hierarchy.tops(named)
         attempts = []
         for candidate in candidates[:MAX_TOPS_TRIED]:
-            attempts.append(self._attempt(candidate))
+            attempts.append(self._attempt_with_rivals(candidate))
             if not attempts[-1].fault:
                 break
         chosen = min(attempts, key=lambda attempt: (bool(attempt.fault), not attempt.is_read))
@@ -88,7 +95,8 @@ class _Chooser:
         others = list(dict.fromkeys(each.module.name for each in candidates if each.module.name != name))
         advice = f" For another ({format_names(others, 8)}), give --top." if others else ""
         if not chosen.is_read:
-            raise InputError(f"{name} cannot be elaborated: {chosen.fault}{advice}")
+            words = [f"{name} cannot be elaborated: {chosen.fault}.", *_rival_notes(chosen), advice.strip()]
+            raise InputError(" ".join(words).strip())
         if others:
             self.notes.append(f"Chose the top {name}.{advice}")
         for attempt in attempts:
@@ -112,9 +120,20 @@ class _Chooser:
             bits = sum(draft.ram_bits)
             self.notes.append(f"Left out the ASIC target, where {bits:,} bits of RAM would become flip-flops.")
 
-    def _attempt(self, top: Found) -> _Attempt:
+    def _attempt_with_rivals(self, top: Found) -> _Attempt:
+        """Variants of a package, say, may not all go together. If the likeliest cannot be read, swap one."""
+        first = self._attempt(top, self.hierarchy.needed_by(top.file))
+        if first.is_read:
+            return first
+        rivals = [other for _, taken, other in first.needed.rivals if other.suffix == taken.suffix]
+        for rival in list(dict.fromkeys(rivals))[:MAX_RIVALS_TRIED]:
+            attempt = self._attempt(top, self.hierarchy.needed_by(top.file, preferred=rival))
+            if attempt.is_read:
+                return attempt
+        return first
+
+    def _attempt(self, top: Found, needed: Needed) -> _Attempt:
         catalogue = self.catalogue
-        needed = self.hierarchy.needed_by(top.file)
         sources = [*catalogue.lists, *(file.path for file in needed.files if file.path not in catalogue.listed.sources)]
         guessed = guesses(top, needed.files, catalogue.files.values())
         guessed = {name: guess for name, guess in guessed.items() if name not in catalogue.listed.parameters}
@@ -182,9 +201,7 @@ class _Chooser:
         return None
 
     def note_files(self, attempt: _Attempt, draft: Draft) -> None:
-        rivals = [f"{draft.relative(taken)} over {draft.relative(other)}" for _, taken, other in attempt.needed.rivals]
-        if rivals:
-            self.notes.append(f"Of files that declare one name, chose {format_names(list(dict.fromkeys(rivals)))}.")
+        self.notes += _rival_notes(attempt)
         libraries = Counter(self._design(attempt.draft).sources.libraries.values())
         for library, count in libraries.items():
             self.notes.append(f"The sources put {count} of the files in the VHDL library {library}.")

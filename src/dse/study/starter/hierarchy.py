@@ -89,10 +89,15 @@ class Hierarchy:
     def _is_bench_like(self, found: Found) -> bool:
         return bool(_BENCH_NAME.search(found.module.name)) or _in_bench_folder(found.file.path)
 
-    def needed_by(self, start: HdlFile, given: Collection[HdlFile] = ()) -> Needed:
-        """The file and those that it needs, in the repository's order, without those that are `given` or included."""
+    def needed_by(self, start: HdlFile, given: Collection[HdlFile] = (), preferred: Path | None = None) -> Needed:
+        """The file and those that it needs, in the repository's order, without those that are `given` or included.
+
+        `preferred` wins over any other file that declares the same.
+        """
         listed = [file for path, file in self._catalogue.files.items() if path in self._catalogue.listed.sources]
         taken = {file.path: file for file in (*listed, *given, start)}
+        if preferred:
+            taken[preferred] = self._catalogue.files[preferred]
         reached = {start.path}
         waiting = [start]
         rivals = []
