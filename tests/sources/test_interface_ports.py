@@ -1,9 +1,12 @@
 """SystemVerilog interfaces as ports of the top."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from dse.engine.plan import Failure
 from dse.model.design import Design, Sources
+from dse.sim.port_signals import port_signals
 from dse.sources.interface_wrapper import wrapper_of
 
 pytestmark = pytest.mark.in_process
@@ -60,6 +63,15 @@ def test_without_a_modport_the_drivers_give_the_directions():
 def test_each_element_of_an_array_has_ports_of_its_own():
     found = ports("module top (stream.source a[1:2], b); assign a[1].data = 1; endmodule")
     assert [name for name in found if name.endswith("ready")] == ["a_1_ready", "a_2_ready", "b_ready"]
+
+
+def test_a_bench_is_watched_at_its_own_interfaces():
+    text = STREAM + "module top (stream.sink a, stream.source b[2]); endmodule"
+    design = Design("top", "top", Sources(("top.sv",), {"top.sv": text.encode()}), "top")
+    text = "module tb; stream left (); stream right[5:4] (); top dut (.a(left.sink), .b(right)); endmodule"
+    bench = SimpleNamespace(sources=Sources(("tb.sv",), {"tb.sv": text.encode()}), top="tb", defines={})
+    circuit = SimpleNamespace(ports=(), port_paths={"a_data": "a.data", "b_1_valid": "b[1].valid"})
+    assert port_signals(design, bench, circuit, "dut", {}) == {"a_data": "left.data", "b_1_valid": "right[4].valid"}
 
 
 @pytest.mark.parametrize(

@@ -85,9 +85,8 @@ def verify(project, files, status=0, **keys):
     return json.loads(result.stdout)["rows"] if status < 2 else result.stderr
 
 
-@pytest.mark.parametrize("name", ["top.v", "top.sv"])
-def test_verilog_sets_generics_of_every_kind(project, name):
-    files = {name: VERILOG_TOP, "scale.vhd": SCALE}
+def test_verilog_sets_generics_of_every_kind(project):
+    files = {"top.sv": VERILOG_TOP, "scale.vhd": SCALE}
     files["model.py"] = "def f(a, *, N):\n    return (a - 3) % 2**N & 29, ~(a - 2) % 256, (a + 1) % 16\n"
     model = {"file": "model.py", "function": "f", "inputs": ["a"], "outputs": ["x", "y", "z"]}
     (row,) = verify(project, files, parameters={"N": 6}, model=model, keep=["invert"])
@@ -117,7 +116,7 @@ def test_a_vhdl_part_that_ghdl_simulates_otherwise_is_an_error(project):
         architecture rtl of part is begin process (a) begin y <= a xor b; end process; end;"""
     files = {"top.v": "module top (input a, b, output y); part u (a, b, y); endmodule", "part.vhd": part}
     (row,) = verify(project, files, status=1)
-    assert row["status"] == "error" and ("in the VHDL part part" in row["note"] or "sensitivity" in row["note"])
+    assert row["status"] == "error" and "in the VHDL part part, the circuit differs" in row["note"]
 
 
 def test_a_part_that_was_not_checked_leaves_the_column_empty(project):

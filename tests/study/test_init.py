@@ -31,7 +31,8 @@ def test_it_takes_the_files_that_the_top_needs(project):
     project.write("rtl/stage.v", STAGE.replace("NAME", "stage"))
     project.write("old/stage.v", STAGE.replace("NAME", "stage"))
     project.write("rtl/fast.v", STAGE.replace("NAME", "fast_stage"))
-    project.write("rtl/spare.v", STAGE.replace("NAME", "spare"))
+    project.write("rtl/options.v", "`define FAST\n")
+    project.write("rtl/spare.v", "`define FAST\n" + STAGE.replace("NAME", "spare"))
     project.write("rtl/broken.v", 'module broken; `include "gone.vh"\n initial begin')
     project.write(".venv/lib/big.v", STAGE.replace("NAME", "hidden"))
     project.write("tb/test_fifo.v", "module test_fifo; fifo dut (); initial $from_myhdl(); endmodule")
@@ -41,7 +42,7 @@ def test_it_takes_the_files_that_the_top_needs(project):
     project.write("tb/own/Makefile", "SIM ?= verilator\nDUT = fifo\nTOPLEVEL = $(DUT)\n")
     said = project.dse("init", ".", "--no-try").stdout
     for line in (
-        "sources: [rtl/fast.v, rtl/fifo.v, rtl/stage.v]\n",
+        "sources: [rtl/fast.v, rtl/fifo.v, rtl/options.v, rtl/stage.v]\n",
         "include_dirs: [inc]\n",
         "clocks: [wr_clk, rd_clk]",
         "  testbench: {cocotb: tb/own/test_it.py, simulator: verilator}\n",
@@ -56,7 +57,7 @@ def test_it_takes_the_files_that_the_top_needs(project):
 @pytest.mark.needs("iverilog")
 def test_a_top_and_a_bench_that_do_not_run_are_passed_over(project):
     project.write("stage.v", STAGE.replace("NAME", "stage"))
-    project.write("board.v", "module board (input c, output y); vendor_pll p (c, y); endmodule")
+    project.write("board.v", "module board (input c, output y); vendor_pll p (c, y); stage s (); endmodule")
     project.write("tb_a.v", BENCH.replace("NAME", "tb_a").replace("EXPECTED", "6"))
     project.write("tb_b.v", BENCH.replace("NAME", "tb_b").replace("EXPECTED", "5"))
     said = project.dse("init", ".").stdout

@@ -14,6 +14,10 @@ from dse.sources.file_set import HEADERS, LANGUAGES, FileOptions, FileSet, is_vh
 from dse.sources.hierarchy import Module
 from dse.sources.staging import Staged, Stager
 
+SWITCH = "`ifdef "
+"""Before a macro that a file can do without. Only a file of nothing but macros is taken for its sake."""
+
+_TESTED_MACRO = re.compile(r"`(?:ifn?def|elsif)\s+(\w+)")
 _NOT_SEARCHED = ("node_modules", "site-packages", "__pycache__", "obj_dir", "sim_build")
 _LIKE_AN_INSTANCE = re.compile(r"\b(\w+)(?=\s*[#.]|\s+\w)")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -50,11 +54,16 @@ class Catalogue:
     include_dirs: list[Path] = field(default_factory=list)
     """Every folder that may be needed as one."""
     unreadable: list[str] = field(default_factory=list)
+    project_names: set[str] = field(default_factory=set)
+    """What a top may be called that is named after a folder that was given, in lower case."""
 
 
 def read_catalogue(patterns: Sequence[str], include_dirs: Sequence[Path], folder: Path) -> Catalogue:
     """A folder stands for the HDL and the Python in and below it."""
     catalogue = Catalogue()
+    for path in (Path(pattern).resolve() for pattern in patterns if Path(pattern).is_dir()):
+        name = re.sub("-(main|master)$", "", path.name.lower()).replace("-", "_")
+        catalogue.project_names |= {name, f"{name}_top"}
     loose = FileSet()
     for path in dict.fromkeys(_paths(patterns)):
         if path.suffix == ".py":
@@ -134,12 +143,19 @@ def _read_verilog(path: Path, staged: Staged) -> HdlFile:
     interfaces = {title.split()[1] for title, _ in parsed.definitions() if title.startswith("interface ")}
     declares = {*source.provides, *(module.name.lower() for module in own)}
     declares |= {f"`{macro}" for macro in source.scan.macros_defined}
+    declares |= {f"{SWITCH}{macro}" for macro in source.global_macros}
     uses: set[str] = set()
+    macros: set[str] = set()
+    switches: set[str] = set()
     for text in staged.texts:
-        uses |= {*text.needs, *_LIKE_AN_INSTANCE.findall(_COMMENT.sub(" ", text.text).lower())}
-        uses |= {f"`{macro}" for macro in text.macros_used}
-    for text in staged.texts:
-        uses -= {*text.provides, *(f"`{macro}" for macro in text.scan.macros_defined)}
+        code = _COMMENT.sub(" ", text.text)
+        uses |= {*text.needs, *_LIKE_AN_INSTANCE.findall(code.lower())}
+        macros.update(text.macros_used)
+        switches.update(_TESTED_MACRO.findall(code))
+    own_macros = {macro for text in staged.texts for macro in text.scan.macros_defined}
+    uses |= {f"`{macro}" for macro in macros - switches - own_macros}
+    uses |= {f"{SWITCH}{macro}" for macro in switches - own_macros}
+    uses -= {name for text in staged.texts for name in text.provides}
     uses -= {module.name.lower() for module in modules}
     instantiates = {instance.module.lower() for module in own for instance in module.instances}
     included = set(staged.origins.values()) - {path}

@@ -23,7 +23,7 @@ from dse.study.starter.draft import Draft
 from dse.study.starter.guesses import guesses
 from dse.study.starter.hierarchy import Found, Hierarchy, Needed
 
-MAX_TOPS_TRIED = 4
+MAX_TOPS_TRIED = 5
 MAX_RIVALS_TRIED = 4
 MAX_BENCHES_TRIED = 3
 
@@ -179,7 +179,8 @@ class _Chooser:
                 reasons[bench.file] = fault
                 continue
             chosen = with_bench
-            self.notes.append(f"Chose the bench {draft.relative(bench.file)}{', which passes' if tries else ''}.")
+            verdict = "which passes" if tries else "without running it"
+            self.notes.append(f"Chose the bench {draft.relative(bench.file)}, {verdict}.")
             break
         left_out: dict[str, list[str]] = {}
         for bench in benches:

@@ -9,7 +9,7 @@ from pathlib import Path
 from dse.errors import InputError, suggestion
 from dse.sources.file_set import is_vhdl
 from dse.sources.hierarchy import Module
-from dse.study.starter.catalogue import Catalogue, HdlFile, nearness
+from dse.study.starter.catalogue import SWITCH, Catalogue, HdlFile, nearness
 
 _BENCH_NAME = re.compile(r"(^|_)tb(_|$)|testbench|^test_|_test$", re.IGNORECASE)
 _BENCH_FOLDER = re.compile(r"(src_|\w+_)?tb|tests?|sim|(test)?bench(es)?|dv|verif|formal", re.IGNORECASE)
@@ -37,27 +37,42 @@ class Hierarchy:
         ]
         self._homes: dict[str, list[HdlFile]] = defaultdict(list)
         self._bodies: dict[str, list[HdlFile]] = defaultdict(list)
+        self._known_children: dict[Path, dict[str, set[str]]] = {}
+        included = {path for file in files for path in file.included}
         for file in files:
+            sets_switches_for_all = file.path not in included and not _in_bench_folder(file.path)
             for name in file.declares:
-                self._homes[name].append(file)
+                if sets_switches_for_all or not name.startswith(SWITCH):
+                    self._homes[name].append(file)
             for name in file.completes - file.declares:
                 self._bodies[name].append(file)
 
     def tops(self, named: str | None) -> list[Found]:
-        """The modules with ports that no part of a design instantiates, those that need the most files first."""
+        """The modules that can be the top, the likeliest first.
+
+        The largest may be a board's, with a vendor's cells. So those that lack no module come next.
+        """
         if named:
             return self._named(named)
         with_ports = [found for found in self.modules if found.module.ports]
         designs = [found for found in with_ports if not self._is_bench_like(found)] or with_ports
+        roots = self._roots(designs)
+        if not roots:
+            raise InputError("the sources hold no top module with ports. Name it with --top.")
+        whole = [found for found in designs if self._below(found) <= self._homes.keys()]
+        namesakes = [found for found in designs if found.module.name.lower() in self._catalogue.project_names]
+        ranked = [*namesakes, roots[0], *self._roots(whole), *roots]
+        return list({(found.module.name, found.file.path): found for found in ranked}.values())
+
+    def _roots(self, designs: list[Found]) -> list[Found]:
+        """Those that none of the others instantiates, the largest first."""
         instantiated = set()
         for found in designs:
             name = found.module.name.lower()
             instantiated |= {instance.module.lower() for instance in found.module.instances} - {name}
             instantiated |= {child for body in self._bodies[name] for child in body.instantiates} - {name}
         roots = [found for found in designs if found.module.name.lower() not in instantiated]
-        if not roots:
-            raise InputError("the sources hold no top module with ports. Name it with --top.")
-        return sorted(roots, key=lambda found: (-self._size(found), len(found.module.ports)))
+        return sorted(roots, key=lambda found: (-len(self._below(found)), len(found.module.ports)))
 
     def _named(self, name: str) -> list[Found]:
         exact = [found for found in self.modules if found.module.name == name]
@@ -68,26 +83,34 @@ class Hierarchy:
             raise InputError(f"the sources have no module '{name}'. {suggestion(name, known)}")
         return sorted(matches, key=self._is_bench_like)
 
-    def _size(self, top: Found) -> int:
-        """How many modules lie below it."""
-        children: dict[str, set[str]] = defaultdict(set)
-        for file in self.needed_by(top.file).files:
+    def _children(self, start: HdlFile) -> dict[str, set[str]]:
+        """What each module instantiates, in the files that this one needs."""
+        if start.path in self._known_children:
+            return self._known_children[start.path]
+        children = self._known_children[start.path] = defaultdict(set)
+        for file in self.needed_by(start).files:
             for each in (file, *filter(None, map(self._catalogue.files.get, file.included))):
                 for module in each.modules:
                     children[module.name.lower()] |= {instance.module.lower() for instance in module.instances}
             for name in file.completes - file.declares:
                 children[name] |= file.instantiates
+        return children
+
+    def _below(self, top: Found) -> set[str]:
+        """Its own name and those of the modules below it, in lower case."""
+        children = self._children(top.file)
         seen = set()
         waiting = [top.module.name.lower()]
         while waiting:
             name = waiting.pop()
-            if name in children and name not in seen:
+            if name not in seen:
                 seen.add(name)
-                waiting += children[name]
-        return len(seen)
+                waiting += children.get(name, ())
+        return seen
 
     def _is_bench_like(self, found: Found) -> bool:
-        return bool(_BENCH_NAME.search(found.module.name)) or _in_bench_folder(found.file.path)
+        names = (found.module.name, found.file.path.stem)
+        return any(map(_BENCH_NAME.search, names)) or _in_bench_folder(found.file.path)
 
     def needed_by(self, start: HdlFile, given: Collection[HdlFile] = (), preferred: Path | None = None) -> Needed:
         """The file and those that it needs, in the repository's order, without those that are `given` or included.
