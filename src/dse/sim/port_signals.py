@@ -5,12 +5,16 @@ Verilator cannot follow a name through an interface port, so such a signal is na
 
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from dse.engine.plan import Failure
 from dse.model.design import Design, Testbench, Value
 from dse.model.status import Status
 from dse.sources import structure
 from dse.sources.elaboration import Circuit
+
+if TYPE_CHECKING:
+    from dse.sources.verilog_parsing import Node
 
 
 def port_signals(
@@ -23,7 +27,7 @@ def port_signals(
         return signals
     parsed = structure.parse_verilog(design.sources, bench.sources, defines=bench.defines | design.defines)
     compilation = parsed.elaborated(bench.top, overrides)
-    held = compilation.getRoot().lookupName(f"{bench.top}.{instance}")
+    held: Node = compilation.getRoot().lookupName(f"{bench.top}.{instance}")
     for name, path in circuit.port_paths.items():
         element, _, signal = path.rpartition(".")
         port = element.partition("[")[0]
