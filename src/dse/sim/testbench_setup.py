@@ -8,6 +8,7 @@ from dse.errors import suggestion
 from dse.model.design import Design, Testbench, Value
 from dse.model.status import Status
 from dse.sim.jobs import LINES_PER_CYCLE
+from dse.sim.port_signals import port_signals
 from dse.sim.vhdl.declarations import masked
 from dse.sources import structure
 from dse.sources.elaboration import Circuit
@@ -38,6 +39,8 @@ class Setup:
     workload: dict[str, Value]
     instance: str | None
     """Its path below the top. Empty where the design is the top, and None where GHDL is to find the only one."""
+    signals: dict[str, str]
+    """The path of each port's signal below the top."""
     overrides: dict[str, Value]
     """The parameters of the bench's top."""
     defparams: dict[str, Value]
@@ -97,6 +100,7 @@ def set_up(design: Design, bench: Testbench, circuit: Circuit, workload: dict[st
         circuit=circuit,
         workload=workload,
         instance=instance,
+        signals=port_signals(design, bench, circuit, instance, overrides),
         overrides=overrides,
         defparams=defparams,
         marks_cycles=_marks_cycles(bench, top),
