@@ -30,6 +30,8 @@ CORE_AND_INTERFACE_CYCLES = {
     "keccak-256": (24, 68),
     "skein512-256": (20, 33),
 }
+ON_THE_WIDE_BUS = [name for name, found in built_in_architectures().items() if found.keys.top == "wide_bus"]
+"""test_round2_cores.py simulates these."""
 
 
 def verify(project, architecture, status=0):
@@ -39,7 +41,7 @@ def verify(project, architecture, status=0):
 
 @pytest.mark.in_process
 @pytest.mark.needs("iverilog", "verilator")
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ON_THE_WIDE_BUS])
 def test_matches_its_model(project, name):
     cross_checked = name in ONE_OF_EACH_FAMILY or os.environ.get("DSE_TEST_EVERY_CROSS_CHECK")
     if not cross_checked:
@@ -102,6 +104,12 @@ def test_the_bus_can_be_counted(project):
         ("groestl-256", {"sbox": "rom"}, "sbox must be table or field, not 'rom'"),
         ("jh-256", {"steps": 36}, "jh_core needs steps: 42 and block_bits: 512"),
         ("sha-256", {"count_interface": 2}, "count_interface must be true or false, not 2"),
+        ("sha-256", {"bus_bits": 64}, "start from its -wide version"),
+        ("sha-256", {"overlap": True}, "start from its -wide version"),
+        ("luffa-256", {"bus_bits": 24}, "bus_bits must be 16, 32 or 64, not 24"),
+        ("luffa-256", {"overlap": "yes please"}, "overlap must be true or false, not 'yes please'"),
+        ("luffa-256", {"final_steps": 8}, "luffa_core needs final_steps: 9"),
+        ("hamsi-256", {"bus_bits": 64}, "bus_bits must not be more than the 32 bits of a block"),
     ],
 )
 def test_a_bad_variable_is_explained(project, name, variables, message):

@@ -20,6 +20,16 @@ HASHES = {
     "keccak256": "keccak-256",
     "skein": "skein-512-256",
 }
+ROUND_2 = {
+    "bmw": "bmw-256",
+    "cubehash": "cubehash16-32-256",
+    "echo": "echo-256",
+    "fugue": "fugue-256",
+    "hamsi": "hamsi-256",
+    "luffa": "luffa-256",
+    "shabal": "shabal-256",
+    "shavite": "shavite-3-256",
+}
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +37,7 @@ def model():
     """Imports a model by name, with its neighbours in reach as in a simulation's folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "dont_write_bytecode", True)
-        for family in ("aes128", "blake256", "keccak", "hashes"):
+        for family in ("aes128", "blake256", "keccak", "hashes", "round2"):
             patch.syspath_prepend(DESIGNS / family)
         yield importlib.import_module
 
@@ -42,9 +52,9 @@ def vectors(reference):
     return read
 
 
-@pytest.mark.parametrize("name", HASHES)
+@pytest.mark.parametrize("name", HASHES | ROUND_2)
 def test_hash_vectors(model, vectors, name):
-    for vector in vectors(HASHES[name]):
+    for vector in vectors((HASHES | ROUND_2)[name]):
         assert model(name).digest(bytes.fromhex(vector["msg"])).hex() == vector["digest"]
 
 
@@ -85,6 +95,14 @@ def test_padding_extends_a_message_to_whole_blocks(model, name, length):
     assert size <= len(padded) < length + 2 * size
 
 
+@pytest.mark.parametrize("name", ROUND_2)
+def test_round_2_padding_is_whole_blocks_and_tells_lengths_apart(model, name):
+    padded = [model(name).pad(bytes(length)) for length in range(400)]
+    assert all(len(each) % model(name).BLOCK_BYTES == 0 for each in padded)
+    assert all(each.startswith(bytes(length)) for length, each in enumerate(padded))
+    assert len(set(padded)) == len(padded)
+
+
 @given(a=st.integers(0, 255), b=st.integers(0, 255), c=st.integers(0, 255))
 def test_bytes_multiply_as_a_field(model, a, b, c):
     multiply = model("gf256").multiply
@@ -109,9 +127,10 @@ def test_the_tower_field_gives_the_whole_sbox(model):
         assert linear(field.TOWER.out, times(high, reciprocal) << 4 | times(high ^ low, reciprocal)) ^ 0x63 == expected
 
 
-@pytest.mark.parametrize("name", HASHES)
+@pytest.mark.parametrize("name", HASHES | ROUND_2)
 def test_a_hash_gives_its_known_answers(model, name):
-    known = json.loads((DESIGNS / "hashes/digests.json").read_bytes())[name]
+    file = "hashes/digests.json" if name in HASHES else "round2/round2_digests.json"
+    known = json.loads((DESIGNS / file).read_bytes())[name]
     assert known["source"] and known["vectors"]
     for vector in known["vectors"]:
         assert model(name).digest(bytes.fromhex(vector["message"])).hex() == vector["digest"]
