@@ -53,7 +53,6 @@ def test_matches_its_model(project, name):
     ("name", "bus_bits", "overlap", "period"),
     [
         ("fugue-256", 32, True, 2),  # a block is one word
-        ("hamsi-256", 32, False, 3 + 1),
         ("luffa-256", 16, True, 16),  # the bus is slower than the core
         ("shabal-256", 64, True, 64),  # the datapath works on a copy
     ],

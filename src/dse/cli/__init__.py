@@ -27,6 +27,7 @@ COMMANDS = {
     "replay": "Run one row again from nothing.",
     "explain": "Show a row's critical path, and its area and power by instance.",
     "export": "Write a row's netlist and reports, with a Makefile that repeats it.",
+    "testbed": "Simulate a hash core behind AXI-Stream FIFOs and a DMA.",
     "cache": "Show or prune the cache.",
     "benchmark": "Measure dse itself: its overhead and its searches.",
 }

@@ -1,0 +1,135 @@
+"""`dse testbed`: a hash core's throughput behind AXI-Stream FIFOs and a DMA model."""
+
+import csv
+import io
+import re
+from dataclasses import asdict, astuple, fields
+from decimal import Decimal
+from pathlib import Path
+
+import click
+
+from dse.cli import options
+from dse.cli.rows import print_grid, print_json
+from dse.config import load_study
+from dse.config.units import megahertz
+from dse.files import write_atomically
+from dse.model.design import SimulatorName
+from dse.model.study import Study
+from dse.study.testbed.dma import Clocks
+from dse.study.testbed.running import measure, wrap_all
+from dse.study.testbed.throughput import Experiment, TestbedRow
+from dse.study.testbed.wrapping import export
+
+_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+
+
+def _size(text: str) -> int:
+    match = re.fullmatch(r"\s*(\d{1,15}(?:\.\d+)?)\s*([kmg]?)b?\s*", text.lower())
+    size = Decimal(match[1]) * _MULTIPLES[match[2]] if match else Decimal(0)
+    if size < 1 or size != int(size):
+        raise ValueError(f"cannot read '{text}': write a whole number of bytes from 1 up, like 1500, 10k or 5M")
+    return int(size)
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    return tuple(sorted(set(map(_size, text.split(",")))))
+
+
+@click.command("testbed")
+@click.option("--design", "designs", multiple=True, help="The core (repeatable, globs).  [default: all of --config]")
+@options.config
+@click.option(
+    "--model",
+    type=click.Path(path_type=Path, exists=True, dir_okay=False),
+    help="A Python file with BLOCK_BYTES, pad and digest.  [default: a built-in core's own]",
+)
+@click.option("--bytes", "sizes", type=_sizes, metavar="SIZES", default="10k,100k,500k,1M,5M", show_default=True)
+@click.option("--core-clock", type=megahertz, metavar="CLOCK", default="200MHz", show_default=True)
+@click.option("--bus-clock", type=megahertz, metavar="CLOCK", default="100MHz", show_default=True)
+@click.option(
+    "--setup-cycles",
+    type=click.IntRange(0, 10**7),
+    default=200,
+    show_default=True,
+    help="The bus cycles that it takes to set up each of a message's two transfers.",
+)
+@click.option(
+    "--simulate-up-to",
+    type=_size,
+    metavar="SIZE",
+    default="100k",
+    show_default=True,
+    help="Longer messages are extrapolated from the steady state.",
+)
+@click.option("--simulator", type=click.Choice(["verilator", "icarus"]), default="verilator", show_default=True)
+@click.option("--export", "exporting", is_flag=True, help="Write the RTL and its register map, and simulate nothing.")
+@click.option("--out", type=click.Path(path_type=Path), default="results/testbed", show_default=True)
+@options.as_json
+def command(
+    designs: tuple[str, ...],
+    config: Path | None,
+    model: Path | None,
+    sizes: tuple[int, ...],
+    core_clock: float,
+    bus_clock: float,
+    setup_cycles: int,
+    simulate_up_to: int,
+    simulator: SimulatorName,
+    exporting: bool,
+    out: Path,
+    as_json: bool,
+) -> None:
+    """Simulate hash cores between AXI-Stream FIFOs, and write their throughput for each message size to testbed.csv."""
+    if not designs and not config:
+        raise click.UsageError("give --design or --config")
+    study = load_study(config, designs) if config else options.selection(None, designs, ("*",), "testbed")
+    if exporting:
+        _export(study, model, out, as_json)
+        return
+
+    experiment = Experiment(sizes, Clocks(core_clock, bus_clock), setup_cycles, simulate_up_to)
+    table = out / "testbed.csv"
+    rows: list[TestbedRow] = []
+    for of_design in measure(study, model, experiment, simulator):
+        rows += of_design
+        write_atomically(table, _as_csv(rows))
+        click.echo(f"{of_design[0].design}: {of_design[0].note or 'every digest is right'}", err=True)
+    if as_json:
+        print_json({"out": str(out), "rows": [asdict(row) for row in rows]})
+    else:
+        _print(rows)
+        click.echo(f"Wrote {table}. These figures are from simulation, not from a board.")
+    click.get_current_context().exit(any(row.note for row in rows))
+
+
+def _export(study: Study, model: Path | None, out: Path, as_json: bool) -> None:
+    folders = {}
+    for testbed in wrap_all(study, model):
+        folder = out / re.sub(r"[^\w=,()+-]", "_", testbed.design.replace(", ", ","))
+        export(testbed, folder)
+        folders[testbed.design] = str(folder)
+    if as_json:
+        print_json({"folders": folders})
+    else:
+        click.echo("\n".join(f"Wrote {folder}: see its registers.md" for folder in folders.values()))
+
+
+def _as_csv(rows: list[TestbedRow]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(field.name for field in fields(TestbedRow))
+    for row in rows:
+        writer.writerow(f"{value:.6g}" if isinstance(value, float) else value for value in astuple(row))
+    return text.getvalue()
+
+
+def _print(rows: list[TestbedRow]) -> None:
+    header = ("design", "bytes", "formula Gbps", "measured Gbps", "overhead %", "limit", "speed-up", "method")
+    lines = [
+        (r.design, r.message_bytes, r.formula_gbps, r.measured_gbps, r.overhead_pct, r.limited_by, r.speedup, r.method)
+        for r in rows
+    ]
+    print_grid(header, lines)
+    if software := dict.fromkeys(row.software for row in rows if row.software):
+        click.echo(f"\nSpeed-up is over {'; '.join(software)}.")

@@ -1,0 +1,120 @@
+"""A hash function in Python: it pads the messages, gives the right digests, and is what a speed-up is over."""
+
+import platform
+import runpy
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from dse.errors import InputError
+from dse.files import write_atomically
+from dse.model.design import Design
+
+_LAST_BLOCK = 0x8000
+_SHORTEST_TIMING_S = 0.05
+
+
+@dataclass(frozen=True)
+class Software:
+    file: Path
+    block_bytes: int
+    header: bool
+    """Whether each block begins with a word that counts its message bytes."""
+    functions: dict[str, Callable[[bytes], bytes]]
+
+    @property
+    def name(self) -> str:
+        return (
+            f"{self.file.name} on {platform.python_implementation()} {platform.python_version()}, {platform.machine()}"
+        )
+
+    def digest(self, message: bytes) -> bytes:
+        return self._call("digest", message)
+
+    def stream(self, message: bytes, word_bytes: int) -> bytes:
+        """All that the core is loaded with."""
+        padded = self._call("pad", message)
+        if not padded or len(padded) % word_bytes:
+            raise InputError(f"{self.file}: pad gives {len(padded)} bytes, but the core takes words of {word_bytes}")
+        if not self.header:
+            return padded
+        parts = []
+        for start in range(0, len(padded), self.block_bytes):
+            end = start + self.block_bytes
+            mark = _LAST_BLOCK if end == len(padded) else 0
+            parts += [(len(message[start:end]) | mark).to_bytes(word_bytes), padded[start:end]]
+        return b"".join(parts)
+
+    def timed_digest(self, message: bytes) -> tuple[bytes, float]:
+        """With the processor time that it takes, in seconds."""
+        start = time.process_time()
+        runs = 0
+        while True:
+            digest = self.digest(message)
+            runs += 1
+            seconds = time.process_time() - start
+            if seconds >= _SHORTEST_TIMING_S:
+                return digest, seconds / runs
+
+    def _call(self, function: str, message: bytes) -> bytes:
+        try:
+            result: object = self.functions[function](message)
+        except Exception as error:  # the user's code can raise anything
+            raise InputError(f"{self.file}: {function}: {type(error).__name__}: {error}") from error
+        if not isinstance(result, bytes | bytearray):
+            raise InputError(f"{self.file}: {function} must return bytes, not {type(result).__name__}")
+        return bytes(result)
+
+
+@contextmanager
+def open_software(design: Design, given: Path | None) -> Iterator[Software]:
+    """The given file, or else the one of the design's model files that its variable `algorithm` names."""
+    values = design.model.settings.parameters if design.model else {}
+    with tempfile.TemporaryDirectory() as folder:
+        file = given or _write_model(design, f"{values.get('algorithm')}.py", Path(folder))
+        with _importing_from(file.resolve().parent):
+            yield _load(file, header=bool(values.get("header")))
+
+
+def _write_model(design: Design, name: str, folder: Path) -> Path:
+    if design.model:
+        for path, content in design.model.files.items():
+            write_atomically(folder / path, content)
+        file = (folder / design.model.settings.file).with_name(name)
+        if file.is_file():
+            return file
+    raise InputError(
+        f"{design.name} is no built-in hash core. Give --model: a Python file with BLOCK_BYTES, pad and digest"
+    )
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """The modules of that folder are forgotten afterwards, as another design's may have the same names."""
+    before = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - before:
+            if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
+                del sys.modules[name]
+
+
+def _load(file: Path, header: bool) -> Software:
+    try:
+        names = runpy.run_path(str(file))
+    except Exception as error:  # the user's code can raise anything
+        raise InputError(f"{file}: {type(error).__name__}: {error}") from error
+    for name in ("pad", "digest"):
+        if not callable(names.get(name)):
+            raise InputError(f"{file} has no function {name}(message)")
+    block_bytes = names.get("BLOCK_BYTES")
+    if not isinstance(block_bytes, int) or block_bytes < 1:
+        raise InputError(f"{file}: BLOCK_BYTES must be the number of message bytes in a block, not {block_bytes!r}")
+    return Software(file, block_bytes, header, {name: names[name] for name in ("pad", "digest")})
