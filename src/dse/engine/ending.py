@@ -8,7 +8,8 @@ from dse.engine.plan import Failure, Plan
 from dse.model.status import Status
 
 _ERROR_LINE = (
-    r"(?i:\b(error|fatal)( \(.*\))?:|^%?error\b(?! *\d))|^\w+Error:|syntax error|^\S+\.vhdl?:\d+:\d+:(?!warning|note)"
+    r"(?i:\b(error|fatal)( \(.*\))?:|^%?error\b(?! *\d))|^\w+Error:|syntax error"
+    r"|^\S+\.vhdl?:\d+:\d+:(?!warning|note|\((?:assertion|report) (?:note|warning))"
 )
 _OUT_OF_MEMORY = re.compile(
     r"^make.*(\] Killed|Error (137|247))$|\bMemoryError\b|std::bad_alloc|[Oo]ut of memory", re.MULTILINE
