@@ -123,13 +123,31 @@ def _joined(written: Module, lowered: Module, instances: set[str]) -> WrittenCir
         outputs = {lowered_nets[bit]: names[bit] for bit in cell.bits("output") if bit in lowered_nets}
         outputs |= {net: [] for net in _nets_within(list(outputs), gates, wires)}
         operations.append(Operation(_instance_of_cell(name, instances), inputs, outputs))
+    operations += _memory_writes(lowered, gates, wires, signals)
     ports = {}
     for name, port in lowered.ports.items():
         ports[name] = [signals[spelling(port.bit_name(name, position))] for position in range(len(port.bits))]
     return WrittenCircuit(list(gates.values()), operations, ports, signals, instances)
 
 
-def _nets_within(outputs: list[Bit], gates: dict[Bit, Gate], wires: set[Bit]) -> set[Bit]:
+def _memory_writes(
+    lowered: Module, gates: dict[Bit, Gate], wires: set[Bit], signals: dict[str, Signal]
+) -> list[Operation]:
+    """For each instance, the decoders and multiplexers in front of its memories' words, which drive no wire."""
+    words = {signal.net: signal.instance for signal in signals.values() if not signal.is_driven}
+    inputs = defaultdict(list)
+    for cell in lowered.cells.values():
+        if "Q" in cell.connections and (word := cell.connections["Q"][0]) in words:
+            inputs[words[word]] += [net for net in cell.bits("input") if net not in wires]
+    operations = []
+    for instance, nets in inputs.items():
+        within = [*nets, *_nets_within(list(nets), gates, wires)]
+        operands = [operand for net in within if net in gates for operand in gates[net].inputs if operand in wires]
+        operations.append(Operation(instance, operands, {net: [] for net in within}))
+    return operations
+
+
+def _nets_within(outputs: list[Bit], gates: dict[Bit, Gate], wires: set[Bit]) -> list[Bit]:
     """The nets between an operation's outputs and the wires that it reads."""
     within = set()
     while outputs:
@@ -138,7 +156,7 @@ def _nets_within(outputs: list[Bit], gates: dict[Bit, Gate], wires: set[Bit]) ->
             if net not in wires and net not in within:
                 within.add(net)
                 outputs.append(net)
-    return within
+    return sorted(within, key=str)
 
 
 def _instance_of_cell(name: str, instances: set[str]) -> str:
