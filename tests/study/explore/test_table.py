@@ -122,3 +122,20 @@ def test_a_limit_on_time_ends_it(project):
     project.write("space.csv", "\n".join([HEADER, *LINES]))
     explore(project, "--budget", "0.000001s", "--budget", 30)
     assert len(project.table()) == 1
+
+
+def test_estimated_power_does_not_compete_with_simulated_power(project):
+    lines = ["param_WIDTH,area,latency_ns,power_mw,activity"]
+    lines += [f"{width},{10 * width},{9 - width},{1 / width},estimated" for width in (1, 2, 3, 4)]
+    lines += [f"{width},{10 * width},{9 - width},{20 - width},simulated" for width in (5, 6)]
+    project.write("space.csv", "\n".join(lines))
+
+    def front(objectives):
+        options = ("--pareto", objectives, "--budget", 6, "--out", "out", "--json")
+        run = project.dse("explore", "space.csv", *options)
+        return [int(entry["design"][-2]) for entry in json.loads(run.stdout)["front"]], run.stderr
+
+    widths, said = front("area,power")
+    assert widths == [5, 6]
+    assert said.count("estimated without stimulus is left off") == 1
+    assert front("area,latency")[0] == [1, 2, 3, 4, 5, 6]

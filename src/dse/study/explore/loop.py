@@ -2,12 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import moocore
 
 from dse.analysis.derive import complete
+from dse.analysis.metrics import OF_POWER
+from dse.analysis.power_kinds import PowerKind, most_trusted, power_kind
 from dse.analysis.table_row import TableRow
 from dse.search.space.base import Costs, Finding, Point
 from dse.search.space.explorer import Explorer
@@ -37,6 +39,7 @@ class Exploration:
         """The costs of the objectives."""
         self._rough: dict[Point, Costs] = {}
         self._screened: set[Candidate] = set()
+        self._kinds_set_aside: set[PowerKind] = set()
 
     async def run(self) -> None:
         """Fill in `progress`. A limit on time lets the batch under way finish."""
@@ -111,24 +114,49 @@ class Exploration:
                 finding = replace(finding, competes=False)
             self._findings[point] = finding
 
+        self._set_aside_other_power(design)
         growth = self._update_front(design)
         for point, expected in measured.cut_short.items():
             if self._findings[point].costs is not None and point not in self._front:
                 self._findings[point] = Finding(point, expected)
         self._observer.explored(progress, [self._rows[point] for point in design], growth)
 
+    def _set_aside_other_power(self, design: Candidate) -> None:
+        """Only the most trusted kind of power so far competes, as in an analysis. A row of another has no costs."""
+        if not any(metric in OF_POWER for metric in self._judge.metrics):
+            return
+        kinds = {point: power_kind(row) for point, row in self._rows.items() if self._findings[point].costs}
+        trusted = most_trusted(kinds.values())
+        others = {point: kind for point, kind in kinds.items() if kind != trusted}
+        self._findings |= {point: Finding(point, None) for point in others}
+        for kind in dict.fromkeys(others.values()):
+            if kind not in self._kinds_set_aside:
+                self._kinds_set_aside.add(kind)
+                self._observer.notice(f"Power that is {kind} is left off a front of power that is {trusted}.")
+        if not self._front.keys().isdisjoint(others):
+            self._keep_front(self._competing(point for point in self._findings if point not in design))
+
+    def _competing(self, points: Iterable[Point]) -> dict[Point, Costs]:
+        """The costs of the objectives, for those of the points that may stand on the front."""
+        findings = (self._findings[point] for point in points)
+        count = len(self._request.objectives)
+        return {finding.point: finding.costs[:count] for finding in findings if finding.costs and finding.competes}
+
+    def _keep_front(self, rivals: dict[Point, Costs]) -> None:
+        kept = moocore.is_nondominated(list(rivals.values()), keep_weakly=True) if rivals else []
+        points = sorted((point for point, keep in zip(rivals, kept, strict=True) if keep), key=rivals.__getitem__)
+        self._front = {point: rivals[point] for point in points}
+        self.progress.front = [self._rows[point] for point in points]
+
     def _update_front(self, design: Candidate) -> float | None:
         """Returns the share of the hypervolume that the design adds, or None if it does not join the front."""
         count = len(self._request.objectives)
         costs = {point: finding.costs[:count] for point, finding in self._findings.items() if finding.costs}
         before = self._front
-        rivals = before | {point: costs[point] for point in design if self._findings[point].competes}
+        rivals = before | self._competing(design)
         if len(rivals) == len(before):
             return None
-        kept = moocore.is_nondominated(list(rivals.values()), keep_weakly=True)
-        points = sorted((point for point, keep in zip(rivals, kept, strict=True) if keep), key=rivals.__getitem__)
-        self._front = {point: rivals[point] for point in points}
-        self.progress.front = [self._rows[point] for point in points]
+        self._keep_front(rivals)
         if self._front.keys().isdisjoint(design):
             return None
         return new_share(list(before.values()), list(self._front.values()), [*costs.values(), *rivals.values()])
