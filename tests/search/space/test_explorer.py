@@ -10,7 +10,7 @@ from dse.search.space import process
 from dse.search.space.base import Aim, Axis, Finding, Space
 from dse.search.space.coordinates import Coordinates
 from dse.search.space.explorer import FIRST_POINTS, Explorer
-from dse.search.space.screening import FullSearch, Outlook, calibrated
+from dse.search.space.screening import FullSearch, Outlook, calibrated, looks_hopeless
 
 SIZES = (1, 2, 4, 8, 16, 32)
 AXES = (Axis(SIZES), Axis(SIZES), Axis((None,) * 4), Axis((0, 1, 2, 3)))
@@ -132,3 +132,21 @@ def test_a_search_is_hopeless_only_if_the_largest_gain_so_far_would_not_do():
     assert Outlook(FREE, [(2.0, 2.0)], searches[:3], (True, True)).hopeless(0, (9.0, 9.0)) is None
     limited = Aim(2, (1.5, math.inf), FREE.floors)
     assert Outlook(limited, [], searches, (True, True)).hopeless(0, (1.6, 0.0))
+
+
+def test_a_screened_design_looks_hopeless_only_beyond_its_doubt():
+    def estimate(*costs):
+        return Finding(POINTS[0], costs, doubt=(0.1, 0.1))
+
+    assert looks_hopeless(estimate(2.2, 2.2), FREE, [(2.0, 2.0)])
+    assert not looks_hopeless(estimate(9.0, 2.05), FREE, [(2.0, 2.0)])
+    assert looks_hopeless(estimate(1.7, 0.0), Aim(2, (1.5, math.inf), FREE.floors), [])
+
+
+def test_a_forecast_by_region_is_less_sure_where_the_costs_are_erratic():
+    points = np.linspace(0, 1, 41)[:, None]
+    values = points[:, 0] + np.where(points[:, 0] > 0.5, np.random.default_rng(1).normal(0, 0.1, 41), 0)
+    forecaster = process.Process(np.array([0]), points, values).given(points, values, np.zeros(41))
+    between = points[:-1] + 0.0125
+    ratios = forecaster.by_region(between).deviation / forecaster(between).deviation
+    assert ratios[:12].mean() < 0.5 < 1 < ratios[-12:].mean()

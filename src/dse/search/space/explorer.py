@@ -40,10 +40,12 @@ class _Turn:
     """How far the reference point lies beyond the worst costs, in their range. Far favours the front's ends."""
     boldness: float
     """The factor by which the forecasts' deviations are widened."""
+    by_region: bool = False
+    """Whether the deviations follow the model's errors nearby. That needs many points, and hides the cliffs."""
 
 
 _FILL_IN = _Turn(beside_front=False, tail=normal_tail, least_gain=0, reach=0.1, boldness=1)
-_VENTURE = _Turn(beside_front=False, tail=normal_tail, least_gain=0.01, reach=1.5, boldness=1.6)
+_VENTURE = _Turn(beside_front=False, tail=normal_tail, least_gain=0.01, reach=1.5, boldness=1.6, by_region=True)
 _BESIDE_FRONT = _Turn(beside_front=True, tail=heavy_tail, least_gain=0, reach=0.1, boldness=1)
 """Hardware has cliffs that no smooth model foresees, such as a loop that vanishes once it is fully unrolled."""
 
@@ -133,7 +135,8 @@ class Explorer:
         to_beat = np.vstack([model.squeeze(front_costs - turn.least_gain), believed])[:, :count]
 
         def worth(points: list[Point]) -> Floats:
-            forecasts = [replace(each, deviation=turn.boldness * each.deviation) for each in model.forecast(points)]
+            forecasts = model.forecast(points, turn.by_region)
+            forecasts = [replace(each, deviation=turn.boldness * each.deviation) for each in forecasts]
             gain = expected_gain(forecasts[:count], to_beat, reference, turn.tail)
             for forecast, floor, ceiling in zip(forecasts, floors, ceilings, strict=True):
                 gain *= _chance_below(forecast, ceiling) - _chance_below(forecast, floor)

@@ -75,10 +75,10 @@ class CostModel:
         self._condition(inputs, np.vstack([values, believed]), np.vstack([doubts, np.zeros_like(believed)]))
         return believed
 
-    def forecast(self, points: Sequence[Point]) -> list[Forecast]:
+    def forecast(self, points: Sequence[Point], by_region: bool = False) -> list[Forecast]:
         """One for each cost."""
         inputs = self._inputs(points)
-        return [forecaster(inputs) for forecaster in self._forecasters]
+        return [forecaster.by_region(inputs) if by_region else forecaster(inputs) for forecaster in self._forecasters]
 
     def _condition(self, inputs: Floats, values: Floats, doubts: Floats) -> None:
         by_cost = zip(self._processes, values.T, doubts.T, strict=True)

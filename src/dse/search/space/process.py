@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import cho_solve
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -18,6 +19,7 @@ _TUNING_STEPS = 15
 _TUNING_POINTS = 120
 """More would take far longer, and hardly change the kernel."""
 _JITTER = 1e-6
+_LEAST_SURPRISE = 0.05
 
 
 @dataclass(frozen=True)
@@ -141,13 +143,32 @@ class Process:
         regressor.fit(points[spread_out], (values[spread_out] - self._centre) / self._scale)
         self._kernel = _Kernel(axis_of_column, regressor.kernel_.theta)
 
-    def given(self, points: Floats, values: Floats, doubts: Floats) -> Callable[[Floats], Forecast]:
-        """The function that forecasts other points from these values, each with its standard deviation."""
+    def given(self, points: Floats, values: Floats, doubts: Floats) -> "Forecaster":
+        """What forecasts other points from these values, each with its standard deviation."""
         regressor = GaussianProcessRegressor(self._kernel, alpha=_JITTER + (doubts / self._scale) ** 2, optimizer=None)
         regressor.fit(points, (values - self._centre) / self._scale)
+        return Forecaster(regressor, self._centre, self._scale)
 
-        def forecast(others: Floats) -> Forecast:
-            mean, deviation = regressor.predict(others, return_std=True)
-            return Forecast(self._centre + self._scale * mean, self._scale * np.maximum(deviation, _JITTER))
 
-        return forecast
+class Forecaster:
+    def __init__(self, regressor: GaussianProcessRegressor, centre: float, scale: float) -> None:
+        self._regressor = regressor
+        self._centre = centre
+        self._scale = scale
+
+    def __call__(self, others: Floats) -> Forecast:
+        mean, deviation = self._regressor.predict(others, return_std=True)
+        return Forecast(self._centre + self._scale * mean, self._scale * np.maximum(deviation, _JITTER))
+
+    def by_region(self, others: Floats) -> Forecast:
+        """With each deviation scaled by how well the points that the forecast rests on are themselves foreseen.
+
+        A kernel has one roughness for the whole space. Hardware is regular in some regions and erratic in others.
+        """
+        regressor = self._regressor
+        inverse = cho_solve((regressor.L_, True), np.eye(len(regressor.L_)))
+        surprises = regressor.alpha_**2 / np.diag(inverse)  # each point's squared error when left out, in variances
+        weights = (regressor.kernel_(others, regressor.X_train_) @ inverse) ** 2
+        surprise = weights @ surprises / weights.sum(axis=1)
+        overall = self(others)
+        return Forecast(overall.mean, overall.deviation * np.sqrt((surprise + _LEAST_SURPRISE) / (1 + _LEAST_SURPRISE)))

@@ -11,6 +11,8 @@ from dse.search.space.coordinates import Coordinates
 
 FEWEST_TO_CALIBRATE = 6
 FEWEST_FULL_SEARCHES = 4
+MOST_SCREENINGS = 3
+"""Of batches, for each that is measured."""
 _LEAST_DOUBT = 0.01
 
 
@@ -35,6 +37,21 @@ def calibrated(coordinates: Coordinates, findings: Sequence[Finding], rough: Map
     features, rough_costs = inputs(waiting)
     estimates = rough_costs + ridge.predict(features)
     return [Finding(point, tuple(costs), doubt=doubt) for point, costs in zip(waiting, estimates.tolist(), strict=True)]
+
+
+def looks_hopeless(estimate: Finding, aim: Aim, front: Sequence[Costs]) -> bool:
+    """Whether the design would be off the front, or break a limit, even one standard deviation better than estimated.
+
+    That is little benefit of the doubt, but a design that is passed over can still be chosen later.
+    """
+    assert estimate.costs is not None
+    return _is_out(np.array(estimate.costs) - np.array(estimate.doubt), aim, front)
+
+
+def _is_out(costs: Floats, aim: Aim, front: Sequence[Costs]) -> bool:
+    objectives = costs[: aim.objectives]
+    is_beaten = any((objectives >= rival).all() and (objectives > rival).any() for rival in front)
+    return is_beaten or bool((costs > aim.ceilings).any())
 
 
 @dataclass(frozen=True)
@@ -69,9 +86,6 @@ class Outlook:
         best_change = changes.min(axis=0)
         # What is in hand counts too, so that the row of a search that is cut short is itself off the front.
         at_best = rough + np.where(self.exact, np.minimum(best_change, 0), best_change)
-
-        objectives = at_best[: self.aim.objectives]
-        is_beaten = any((objectives >= costs).all() and (objectives > costs).any() for costs in self.front)
-        if is_beaten or (at_best > self.aim.ceilings).any():
+        if _is_out(at_best, self.aim, self.front):
             return tuple((rough + changes.mean(axis=0)).tolist())
         return None

@@ -13,7 +13,7 @@ from dse.analysis.power_kinds import PowerKind, most_trusted, power_kind
 from dse.analysis.table_row import TableRow
 from dse.search.space.base import Costs, Finding, Point
 from dse.search.space.explorer import Explorer
-from dse.search.space.screening import FEWEST_TO_CALIBRATE, calibrated
+from dse.search.space.screening import FEWEST_TO_CALIBRATE, MOST_SCREENINGS, calibrated, looks_hopeless
 from dse.study.explore.judge import Judge
 from dse.study.explore.progress import ExplorationObserver, Progress, new_share
 from dse.study.explore.request import Request
@@ -63,24 +63,36 @@ class Exploration:
     async def _next_batch(self) -> list[Candidate]:
         """Screen the best designs and choose again, until the best are all screened or the allowance is spent.
 
+        Where a measurement costs little more than a screening, only those that look hopeless are chosen again.
         Designs that fail their screening come first, as each is owed a row.
         """
         if self._source.reference and not self.progress.designs:
             return [self._source.reference]
         failed: list[Candidate] = []
-        batch = self._choose()
-        for _ in range(self._source.screenings if self.progress.designs >= FEWEST_TO_CALIBRATE else 0):
+        batch = self._choose([])
+        for screening in range(MOST_SCREENINGS if self.progress.designs >= FEWEST_TO_CALIBRATE else 0):
             if self._screened.issuperset(batch):
                 break
             failed += await self._screen(batch)
-            batch = self._choose()
+            kept = [] if screening < self._source.screenings else self._promising(batch)
+            if kept == batch:
+                break
+            batch = self._choose(kept)
         return [*failed, *batch]
 
-    def _choose(self) -> list[Candidate]:
-        findings = list(self._findings.values())
-        findings += calibrated(self._explorer.coordinates, findings, self._rough)
+    def _estimates(self) -> list[Finding]:
+        return calibrated(self._explorer.coordinates, list(self._findings.values()), self._rough)
+
+    def _promising(self, screened: list[Candidate]) -> list[Candidate]:
+        front = list(self._front.values())
+        hopeless = {each.point for each in self._estimates() if looks_hopeless(each, self._judge.aim, front)}
+        return [design for design in screened if design[0] not in self._findings and not hopeless.issuperset(design)]
+
+    def _choose(self, kept: list[Candidate]) -> list[Candidate]:
+        """A full batch that begins with these."""
+        findings = [*self._findings.values(), *self._estimates()]
         width = min(self._source.jobs, max(_FIRST_WIDTH, self.progress.designs // 2))
-        batch: list[Candidate] = []
+        batch = list(kept)
         while len(batch) < width:
             pending = [point for design in batch for point in design]
             chosen = self._explorer.choose(self._judge.aim, findings, pending)
@@ -98,7 +110,7 @@ class Exploration:
             if costs is None:
                 failed.append(design)
                 self._findings |= {point: Finding(point, None) for point in design}
-            elif self._source.screenings:
+            elif costs:
                 self._rough |= dict.fromkeys(design, costs)
         return failed
 

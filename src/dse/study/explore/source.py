@@ -28,7 +28,7 @@ class Source(Protocol):
     """In designs."""
     jobs: int
     screenings: int
-    """How many batches may be screened and passed over for each that is measured."""
+    """How many batches may be screened and passed over for each that is measured, however good they look."""
     reference: Candidate | None
     """The study's yardstick, which is measured first and does not compete."""
 

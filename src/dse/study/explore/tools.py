@@ -16,7 +16,7 @@ from dse.model.target import Trial
 from dse.results.portable import without_local_paths
 from dse.search.clock.base import Observation
 from dse.search.space.base import Costs, Point
-from dse.search.space.screening import FullSearch, Outlook
+from dse.search.space.screening import MOST_SCREENINGS, FullSearch, Outlook
 from dse.study.explore.cutting import Watch
 from dse.study.explore.grid import Grid
 from dse.study.explore.judge import Judge
@@ -31,7 +31,6 @@ CUT_SHORT = "the clock search was cut short, as the design could not reach the f
 
 _WORK_PER_SCREENING = 8
 """A measurement must be this much work, as a flow's effort times its trials, to be worth one more screening."""
-_MOST_SCREENINGS = 3
 _OF_A_TRIAL = (
     *("area", "fmax_mhz", "period_ns", "latency_ns", "throughput_gbps"),
     *("throughput_per_area", "area_latency", "area_period"),
@@ -81,7 +80,7 @@ class ToolSource:
         self._runs_stored = 0
 
         work = setting.on.flow.effort * sum(goal.trials_expected for goal in self._goals)
-        self.screenings = min(_MOST_SCREENINGS, int(work // _WORK_PER_SCREENING))
+        self.screenings = min(MOST_SCREENINGS, int(work // _WORK_PER_SCREENING))
         self.reference = None if setting.reference is None else self.candidate(setting.reference)
 
     @property
