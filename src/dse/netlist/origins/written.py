@@ -135,7 +135,7 @@ def _memory_writes(
 ) -> list[Operation]:
     """For each instance, the decoders and multiplexers in front of its memories' words, which drive no wire."""
     words = {signal.net: signal.instance for signal in signals.values() if not signal.is_driven}
-    inputs = defaultdict(list)
+    inputs: dict[str, list[Bit]] = defaultdict(list)
     for cell in lowered.cells.values():
         if "Q" in cell.connections and (word := cell.connections["Q"][0]) in words:
             inputs[words[word]] += [net for net in cell.bits("input") if net not in wires]
