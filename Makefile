@@ -6,7 +6,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 ASIC_PACKAGES := opensta qflow-tech-osu018
 BROWSER := $(if $(shell command -v chromium || command -v chromium-browser || command -v google-chrome),,chromium)
-TEST_PACKAGES := $(ASIC_PACKAGES) iverilog verilator g++ ghdl tcl git iproute2 $(BROWSER)
+TEST_PACKAGES := $(ASIC_PACKAGES) iverilog verilator g++ ccache ghdl tcl git iproute2 $(BROWSER)
 
 define install_packages
 @if ! command -v apt-get >/dev/null; then echo "There is no apt here. Install these yourself: $(1)"; exit 0; fi; \
@@ -16,15 +16,17 @@ missing=$$(for package in $(1); do \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; }
 endef
 
-.PHONY: sweep test lint setup lock
+.PHONY: sweep test test-tools lint setup lock
 
 sweep: setup ## Run the quickstart study
 	.venv/bin/dse sweep configs/quickstart.yaml
 
-test: lint ## Lint, check types and run the tests
-	$(call install_packages,$(TEST_PACKAGES))
+test: lint test-tools ## Lint, check types and run the tests
 	.venv/bin/python -m compileall -q src
 	.venv/bin/pytest $(PYTEST_OPTIONS)
+
+test-tools: .venv/installed
+	$(call install_packages,$(TEST_PACKAGES))
 
 lint: .venv/installed
 	.venv/bin/ruff check .

@@ -45,6 +45,10 @@ def session_cache(tmp_path_factory):
         folder = folder.parent
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DSE_CACHE_DIR", str(folder / "cache"))
+        if shutil.which("ccache"):  # each Verilator build compiles the same run-time library
+            patch.setenv("OBJCACHE", "ccache")
+            patch.setenv("CCACHE_DIR", str(folder / "ccache"))
+            patch.setenv("CCACHE_NOHASHDIR", "1")
         yield
 
 

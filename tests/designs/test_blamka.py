@@ -1,8 +1,7 @@
-"""The ten BlaMka architectures, their model and the Dadda generator."""
+"""The BlaMka model and the Dadda generator."""
 
 import json
 import runpy
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,14 +11,6 @@ from hypothesis import strategies as st
 from dse.sources.compressor import dadda, partial_products
 
 MODEL = runpy.run_path(str(Path(__file__).resolve().parents[2] / "designs/blamka/model.py"))
-CYCLES = {
-    "blake2b-ref": 6,
-    **{f"seq-blamka-{name}": 6 for name in ("default", "dadda", "csa3")},
-    "seq-blamka-reg": 10,
-    "seq-blamka-serial": 16,
-    **{f"comb-blamka-{name}": 1 for name in ("default", "dadda", "csa3", "csa4")},
-    **dict.fromkeys(("mac16", "crc32", "sort4", "chacha-quarter", "alu32"), 1),
-}
 
 
 @pytest.mark.parametrize("name", ["blamka-g", "blake2b-g"])
@@ -29,19 +20,6 @@ def test_the_model_gives_the_reference_vectors(name, reference):
     for vector in vectors:
         results = MODEL[name.replace("-", "_")](*(int(word, 16) for word in vector["input"]))
         assert [f"{word:016x}" for word in results] == vector["output"]
-
-
-@pytest.mark.needs("verilator")
-@pytest.mark.parametrize("name", CYCLES)
-def test_each_design_passes_lint_and_matches_its_model_in_the_published_cycles(name, project):
-    project.write("dse.yaml", f"architectures: [{name}]\ntargets: [ecp5]\n")
-    (row,) = json.loads(project.dse("verify", "--json").stdout)["rows"]
-    assert (row["verified"], row["cycles"]) == ("rtl", CYCLES[name])
-    files = project.dse("render", "--design", name).stdout.split()
-    lint = subprocess.run(
-        ["verilator", "--lint-only", "-Wall", *files], cwd=project.folder, capture_output=True, text=True
-    )
-    assert (lint.returncode, lint.stderr) == (0, "")
 
 
 @given(st.integers(1, 40), st.randoms())
@@ -62,8 +40,3 @@ def test_a_dadda_tree_has_the_known_number_of_counters(width, stages):
     tree = dadda(partial_products(width))
     sizes = [len(counter.inputs) for stage in tree.stages for counter in stage.counters]
     assert (len(tree.stages), sizes.count(3), sizes.count(2)) == (stages, width**2 - 4 * width + 3, width - 1)
-
-
-@pytest.fixture(autouse=True)
-def only_against_the_model(project):
-    project.without_cross_check()

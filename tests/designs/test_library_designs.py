@@ -9,6 +9,8 @@ import pytest
 
 from dse.config.study import built_in_architectures, load_study, select
 
+pytestmark = pytest.mark.in_process
+
 NAMES = list(built_in_architectures())
 ONE_OF_EACH_FAMILY = (
     "seq-blamka-reg",
@@ -20,6 +22,14 @@ ONE_OF_EACH_FAMILY = (
     "crc32",
 )
 """Cross-checking all the others takes ten minutes more. DSE_TEST_EVERY_CROSS_CHECK=1 does that."""
+PUBLISHED_CYCLES = {
+    "blake2b-ref": 6,
+    **{f"seq-blamka-{name}": 6 for name in ("default", "dadda", "csa3")},
+    "seq-blamka-reg": 10,
+    "seq-blamka-serial": 16,
+    **{f"comb-blamka-{name}": 1 for name in ("default", "dadda", "csa3", "csa4")},
+    **dict.fromkeys(("mac16", "crc32", "sort4", "chacha-quarter", "alu32"), 1),
+}
 ROUNDS = {"aes128": 10, "blake256": 14, "keccak-f400": 20, "keccak-f1600": 24}
 CORE_AND_INTERFACE_CYCLES = {
     "sha-256": (66, 32),
@@ -39,7 +49,6 @@ def verify(project, architecture, status=0):
     return project.dse("verify", "--jobs", 1, *([] if status else ["--json"]), status=status)
 
 
-@pytest.mark.in_process
 @pytest.mark.needs("iverilog", "verilator")
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in ON_THE_WIDE_BUS])
 def test_matches_its_model(project, name):
@@ -49,6 +58,8 @@ def test_matches_its_model(project, name):
     row, *other_workloads = json.loads(verify(project, name).stdout)["rows"]
     assert row["verified"] == "rtl"
     assert row.get("cross_checked") in (("icarus", "verilator") if cross_checked else (None,))
+    if name in PUBLISHED_CYCLES:
+        assert row["cycles"] == PUBLISHED_CYCLES[name]
     if match := re.fullmatch(r"(.+)-(x|ppl)(\d)", name):
         rounds = ROUNDS[match[1]]
         passes = -(-rounds // int(match[3]))
@@ -90,7 +101,6 @@ def test_the_bus_can_be_counted(project):
     assert (row["cycles"], row["core_cycles"], row["interface_cycles"]) == (98, 66, 32)
 
 
-@pytest.mark.in_process
 @pytest.mark.parametrize(
     ("name", "variables", "message"),
     [

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.in_process
+
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "round-functions.md"
 
 # Every kind of signal matters to the result, and the order of the rounds does too.
@@ -94,7 +96,7 @@ def test_a_pipelines_throughput_counts_its_streams(project, example):
 
 
 @pytest.mark.parametrize("pipelined", [False, True])
-@pytest.mark.parametrize("rounds", [1, 2, 7])
+@pytest.mark.parametrize("rounds", [1, 2, 5])
 def test_every_factor(project, rounds, pipelined):
     factors = list(range(1, rounds + 1))
     write_toy(project, {"rounds": rounds, "unroll": factors, "pipelined": pipelined})

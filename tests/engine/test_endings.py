@@ -1,6 +1,7 @@
 """How a run's end is judged, with real processes."""
 
 import asyncio
+import signal
 
 import pytest
 
@@ -22,7 +23,9 @@ def run(script, **keys):
 
 @pytest.mark.parametrize("name", ["SEGV", "TERM", "BUS", "HUP"])
 @pytest.mark.parametrize("script", ["kill -{} $$", "sh -c 'kill -{} $$'; exit $?"], ids=["itself", "its child"])
-def test_a_signal_is_an_error_and_never_a_verdict(script, name):
+def test_a_signal_is_an_error_and_never_a_verdict(script, name, request):
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, every child would ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGHUP, inherited))
     with pytest.raises(Failure, match=f"ended by the signal SIG{name}") as raised:
         run("echo wrong; " + script.format(name), verdicts=ANY_FAILURE, tolerated="wrong")
     assert raised.value.status == Status.ERROR
