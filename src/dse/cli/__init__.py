@@ -1,7 +1,10 @@
 """The command line: the only code that prints or chooses an exit status."""
 
+import gc
 import importlib
 import os
+import sys
+from types import ModuleType
 from typing import Any
 
 import click
@@ -33,6 +36,18 @@ COMMANDS = {
 }
 
 
+def _import(name: str) -> ModuleType:
+    """What an import makes lives to the end, so the collector of garbage need never look at it."""
+    if name not in sys.modules:
+        gc.disable()
+        try:
+            importlib.import_module(name)
+        finally:
+            gc.freeze()
+            gc.enable()
+    return sys.modules[name]
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -40,7 +55,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"dse.cli.{cmd_name}").command
+        command: click.Command = _import(f"dse.cli.{cmd_name}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

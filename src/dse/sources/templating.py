@@ -27,6 +27,7 @@ def _environment(*folders: Path) -> BoundedEnvironment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        optimized=False,  # folding constants takes longer than rendering them
         extensions=["jinja2.ext.do"],
     )
     del environment.globals["lipsum"], environment.filters["random"]  # one design always gives one text
