@@ -43,8 +43,9 @@ def _import(name: str) -> ModuleType:
         try:
             importlib.import_module(name)
         finally:
-            gc.freeze()
             gc.enable()
+        if "pyslang" not in sys.modules:  # it would report its frozen objects as leaked
+            gc.freeze()
     return sys.modules[name]
 
 
