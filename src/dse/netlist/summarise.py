@@ -41,7 +41,6 @@ def summarise(cells: Cells, dont_use: list[str], time_unit_ns: float) -> Summary
         time_unit_ns=time_unit_ns,
         gates=_clock_logic(cells, usable),
         latches={level: min(found, key=lambda latch: len(latch.tied)) for level, found in latches.items() if found},
-        all_latches=[name for name, cell in cells.items() if cell.ff and cell.ff.is_latch and not cell.clock_gate],
         clock_gate=next(((name, gate) for name in usable if (gate := cells[name].clock_gate)), None),
     )
 

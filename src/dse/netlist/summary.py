@@ -57,6 +57,5 @@ class Summary:
     """The smallest `and`, `or` and `buffer`, as far as the library has them, for the logic that makes clocks."""
     latches: dict[str, Register] = field(default_factory=dict)
     """The smallest that is open while its clock is `high`, and while it is `low`."""
-    all_latches: list[str] = field(default_factory=list)
     clock_gate: tuple[str, ClockGate] | None = None
     """The smallest integrated one."""

@@ -4,11 +4,13 @@ import re
 from collections import defaultdict
 
 from dse.engine.plan import Failure
+from dse.flows.clock_periods import limiting_clock, tree_of
 from dse.flows.nextpnr.report import ClockedPath
 from dse.flows.wrapper_clocks import clock_input
 from dse.model.status import Status
 from dse.netlist.clock_logic.jobs import Taps, divided_clock
 from dse.sources.clocks.tree import ClockTree, Edge
+from dse.sources.elaboration import Circuit
 from dse.sources.refusals import format_names
 
 _OWN_NAME = re.compile(r"(?<![A-Za-z0-9])(?:dse_(?:divided|gated)_\d+|clk\d*)(?![A-Za-z0-9])")
@@ -30,7 +32,7 @@ def _edge(event: str, tree: ClockTree, taps: Taps) -> Edge:
     return Edge(places[name[0]], rising=kind == "posedge")
 
 
-def periods_needed(paths: list[ClockedPath], tree: ClockTree, taps: Taps) -> dict[int, tuple[float, ClockedPath]]:
+def _periods_needed(paths: list[ClockedPath], tree: ClockTree, taps: Taps) -> dict[int, tuple[float, ClockedPath]]:
     """For each clock port, the period that its worst path needs, and that path.
 
     nextpnr takes a divided or gated clock for an unrelated one, but lists the longest path between any two edges.
@@ -42,6 +44,16 @@ def periods_needed(paths: list[ClockedPath], tree: ClockTree, taps: Taps) -> dic
         if port == tree.clocks[capture.clock].port:
             by_port[port].append((path.delay_ns / tree.periods_between(launch, capture), path))
     return {port: max(needed, key=lambda each: each[0]) for port, needed in by_port.items()}
+
+
+def periods_and_critical_path(
+    paths: list[ClockedPath], circuit: Circuit, taps: Taps
+) -> tuple[dict[int, float], ClockedPath]:
+    """The period of each clock port, and the path that sets the row's."""
+    needed = _periods_needed(paths, tree_of(circuit), taps)
+    periods_ns = {place: period_ns for place, (period_ns, _) in needed.items()}
+    _, critical = needed[limiting_clock(circuit, periods_ns)]
+    return periods_ns, critical
 
 
 def clock_notes(tree: ClockTree, taps: Taps) -> tuple[str, ...]:

@@ -3,8 +3,7 @@
 import msgspec
 
 from dse.engine.plan import decode_report
-from dse.flows.clock_periods import limiting_clock
-from dse.flows.nextpnr.clocks import periods_needed
+from dse.flows.nextpnr.clocks import periods_and_critical_path
 from dse.flows.nextpnr.report import clocked_paths
 from dse.netlist.clock_logic.jobs import Taps
 from dse.sources.elaboration import Circuit
@@ -42,7 +41,6 @@ def critical_segments(text: str, circuit: Circuit, taps: Taps) -> list[Segment]:
         return []
     critical = max(clocked, key=lambda path: path.delay_ns)
     if circuit.clock_tree:
-        needed = periods_needed(clocked, circuit.clock_tree, taps)
-        _, critical = needed[limiting_clock(circuit, {place: period_ns for place, (period_ns, _) in needed.items()})]
+        _, critical = periods_and_critical_path(clocked, circuit, taps)
     paths = decode_report(text, _Report).critical_paths
     return next(path.path for path in paths if (path.start, path.end) == (critical.launch, critical.capture))

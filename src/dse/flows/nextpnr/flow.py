@@ -7,11 +7,11 @@ from dse.flows import structure
 from dse.flows.base import Flow, Implementation
 from dse.flows.cell_counts import cell_counts
 from dse.flows.clock_logic import for_fpga
-from dse.flows.clock_periods import limiting_clock, timing_of, tree_of
+from dse.flows.clock_periods import timing_of, tree_of
 from dse.flows.inside import Deliverables, Finished, Inside
 from dse.flows.macros import macros_from_models
 from dse.flows.nextpnr import inside
-from dse.flows.nextpnr.clocks import clock_net, clock_notes, periods_needed
+from dse.flows.nextpnr.clocks import clock_net, clock_notes, periods_and_critical_path
 from dse.flows.nextpnr.families import FOLDER, area_of, families
 from dse.flows.nextpnr.lookup import TOOLS
 from dse.flows.nextpnr.options import Options, StrategySettings
@@ -124,9 +124,7 @@ class Nextpnr(Flow[Options, StrategySettings]):
 def _timing(report: str, circuit: Circuit, taps: Taps) -> Row:
     if not circuit.clock_tree:
         return parse_report(report)
-    needed = periods_needed(clocked_paths(report), circuit.clock_tree, taps)
-    periods_ns = {place: period_ns for place, (period_ns, _) in needed.items()}
-    _, critical = needed[limiting_clock(circuit, periods_ns)]
+    periods_ns, critical = periods_and_critical_path(clocked_paths(report), circuit, taps)
     return timing_of(circuit, periods_ns) | critical.figures
 
 
