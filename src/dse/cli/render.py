@@ -14,15 +14,18 @@ from dse.files import write_atomically
 @click.option("--out", type=click.Path(path_type=Path), help="The output folder.  [default: rendered/<design>]")
 @options.as_json
 def command(designs: tuple[str, ...], config: Path | None, out: Path | None, as_json: bool) -> None:
-    """Write a design's HDL as the tools get it. With several designs, each gets a folder inside --out."""
+    """Write a design's HDL and C as the tools get it. With several designs, each gets a folder inside --out."""
     study = options.selection(config, designs, ("*",), "render")
     written = {}
     for design in study.designs():
         own = re.sub(r"[^\w=,()+-]", "_", design.name.replace(", ", ","))
         folder = out if out and len(study.variants) == 1 else (out or Path("rendered")) / own
-        for name, content in design.sources.files.items():
+        c_files = design.hls.files if design.hls else {}
+        for name, content in (design.sources.files | c_files).items():
             write_atomically(folder / name, content)
         units = [str(folder / unit) for unit in design.sources.units]
+        if design.hls:
+            units += [str(folder / unit) for unit in design.hls.units]
         written[design.name] = {
             "top": design.top,
             "parameters": design.parameters,

@@ -9,8 +9,10 @@ from pathlib import Path
 from dse.config import schema
 from dse.config.bench_files import BenchFiles, read_bench
 from dse.config.declared import Chosen, Declared
+from dse.config.hls_files import find_c_files
 from dse.config.listed_files import Listed, files_below
 from dse.sources.file_set import FileOptions, FileSet, is_vhdl
+from dse.sources.hls.c_files import CFiles
 from dse.sources.staging import Stager
 
 
@@ -32,6 +34,7 @@ class ArchitectureFiles:
     helpers: dict[str, object]
     model: ModelFiles | None
     macros: dict[str, bytes]
+    c: CFiles | None
 
 
 def read_files(declared: Declared, variants: list[Chosen]) -> ArchitectureFiles:
@@ -43,9 +46,13 @@ def read_files(declared: Declared, variants: list[Chosen]) -> ArchitectureFiles:
     listed = Listed.of_design(declared, variants)
     files = listed.file_set()
     _add_libraries(declared, files)
-    if not files.sources:
+    if not files.sources and not keys.hls:
         raise declared.error(("sources",), "no HDL is listed under `sources`")
+    if keys.hls and files.sources and not keys.hls.function:
+        raise declared.error(("hls",), "the key 'function' is required where `sources` wrap the C")
     top = listed.top or files.top
+    if keys.hls and not files.sources:
+        top = top or keys.hls.function
     if not top:
         raise declared.error((), "the key 'top' is required")
     return ArchitectureFiles(
@@ -55,6 +62,7 @@ def read_files(declared: Declared, variants: list[Chosen]) -> ArchitectureFiles:
         helpers=_helpers(declared, keys.helpers) if keys.helpers else {},
         model=_model_files(declared, keys.model) if keys.model else None,
         macros={name: declared.find(("macros", name), path)[0].read_bytes() for name, path in keys.macros.items()},
+        c=find_c_files(declared, keys.hls) if keys.hls else None,
     )
 
 

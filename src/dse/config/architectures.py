@@ -7,12 +7,13 @@ from functools import partial
 from dse.config import schema
 from dse.config.architecture_files import ArchitectureFiles, ModelFiles, read_files
 from dse.config.bench_files import BenchFiles
-from dse.config.declared import Declared, Origin, Point
+from dse.config.declared import HLS_CLOCK, Declared, Origin, Point
 from dse.config.document import Place
 from dse.config.unused_names import NameCheck
 from dse.errors import InputError
-from dse.model.design import Design, FurtherClock, Model, ModelSettings, Testbench, Value, Variant
+from dse.model.design import Design, FurtherClock, Hls, Model, ModelSettings, Testbench, Value, Variant
 from dse.sources.duplicates import defined_twice
+from dse.sources.hls import bambu
 from dse.sources.parameters import wrong_kinds
 from dse.sources.staging import Staged, Stager, StagingError
 from dse.sources.type_parameters import bind_types
@@ -62,12 +63,15 @@ class DesignMaker:
         bench = None
         if files.bench:
             bench, untouched = self._testbench(files.bench, point, untouched)
+        clock = keys.clocks[0].port if keys.clocks else keys.clock
+        if keys.hls and not staged.sources.units:
+            clock = clock or bambu.CLOCK
         design = Design(
             name=point.name,
             architecture=keys.name,
             sources=staged.sources,
             top=files.top,
-            clock=keys.clocks[0].port if keys.clocks else keys.clock,
+            clock=clock,
             reset=keys.reset,
             reset_active=keys.reset_active,
             parameters=staged.parameters,
@@ -81,6 +85,7 @@ class DesignMaker:
             workloads=keys.workloads,
             further_clocks=tuple(FurtherClock(clock.port, clock.frequency) for clock in keys.clocks[1:]),
             macros=files.macros,
+            hls=self._hls(files, point),
         )
         return self._checked(design, staged)
 
@@ -93,6 +98,19 @@ class DesignMaker:
             raise self.declared.error(place, error) from None
         self._names.note(staged.texts)
         return staged
+
+    def _hls(self, files: ArchitectureFiles, point: Point) -> Hls | None:
+        keys = self.declared.keys.hls
+        if not keys or not files.c:
+            return None
+        try:
+            hls = files.c.stage(
+                keys.function or files.top, float(point.values[HLS_CLOCK]), files.helpers | point.values
+            )
+        except InputError as error:
+            raise self.declared.error(("hls",), error) from None
+        self._names.note_c(hls.files.values())
+        return hls
 
     def _testbench(
         self, files: BenchFiles, point: Point, defines: dict[str, Value]

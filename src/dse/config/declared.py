@@ -15,6 +15,7 @@ from dse.model.design import Value
 from dse.sources.file_lists import find
 
 _SWEPT_KEYS = ("parameters", "variables", "defines")
+HLS_CLOCK = "hls_clock"
 
 Axis = list[dict[str, Value]]
 """The values that one name takes, or that a tied group of names take together."""
@@ -62,10 +63,19 @@ class Declared:
         own = {key: getattr(self.keys, key) for key in self.keys.model_fields_set}
         for key in _SWEPT_KEYS:
             own[key] = getattr(base.keys, key) | own.get(key, {})
+        if base.keys.hls and self.keys.hls and not self.keys.hls.sources:
+            own["hls"] = self._hls_over(base.keys.hls, self.keys.hls)
         if "workloads" not in own and own.keys() & {"model", "testbench"}:
             own["workloads"] = {}  # the base's are values for its own stimulus
         inherited = {key: base.where(key) for key in base.keys.model_fields_set - self.keys.model_fields_set}
+        if base.keys.hls and self.keys.hls and not self.keys.hls.sources:
+            inherited["hls"] = base.where("hls")
         return Declared(base.keys.model_copy(update=own), self.origin, inherited)
+
+    def _hls_over(self, base: schema.Hls, own: schema.Hls) -> schema.Hls:
+        if others := own.model_fields_set - {"clock"}:
+            raise self.error(("hls", min(others)), "without `sources`, only the `clock` of the base can be changed")
+        return base.model_copy(update=own.model_dump(exclude_unset=True))
 
     def where(self, key: str | int) -> Origin:
         return self.inherited.get(str(key), self.origin)
@@ -110,6 +120,10 @@ class Declared:
             for name, taken in getattr(self.keys, key).items():
                 if values.setdefault(name, taken) != taken:
                     raise self.error((key, name), "this name is already used with other values")
+        if self.keys.hls:
+            clocks: list[Value] = [int(mhz) if mhz == int(mhz) else mhz for mhz in dict.fromkeys(self.keys.hls.clock)]
+            if values.setdefault(HLS_CLOCK, clocks) != clocks:
+                raise self.error(("hls", "clock"), f"the name '{HLS_CLOCK}' is already used with other values")
         for name, variants in self.keys.variants.items():
             if name in values:
                 raise self.error(("variants", name), "this name is already a parameter, a variable or a define")

@@ -284,6 +284,18 @@ Variants = Annotated[
 ]
 
 
+class Hls(Section):
+    sources: Paths = []
+    """C files, or Jinja templates of them. The headers that they include are found by themselves."""
+    function: Name | None = None
+    """The function that becomes a module. By default `top`."""
+    include_dirs: Paths = []
+    clock: Annotated[Clocks, Field(min_length=1)] = [100]
+    """The clock that the tool schedules for. A list is swept, as `hls_clock`."""
+    testbench: Paths = []
+    """C with a `main` that returns 0 if the function is right."""
+
+
 class Architecture(Section):
     name: Label
     description: str = ""
@@ -291,6 +303,8 @@ class Architecture(Section):
     """A built-in or included architecture whose keys this one starts from."""
     sources: Paths = []
     """HDL, Jinja templates (.j2), file lists (.f) or a FuseSoC core (.core); globs are allowed."""
+    hls: Hls | None = None
+    """C that Bambu turns into Verilog. Any HDL under `sources` wraps it."""
     core_target: Name = "default"
     """The target of a FuseSoC core."""
     libraries: dict[Name, Paths] = {}

@@ -48,7 +48,7 @@ def built_in_architectures() -> dict[str, Declared]:
 
 
 def _has_files(keys: schema.Architecture) -> bool:
-    return bool(keys.sources or keys.variants)
+    return bool(keys.sources or keys.variants or (keys.hls and keys.hls.sources))
 
 
 def _with_base(declared: Declared, known: dict[str, Declared]) -> Declared:

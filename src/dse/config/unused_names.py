@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from dse.config.architecture_files import ArchitectureFiles
-from dse.config.declared import Declared
+from dse.config.declared import HLS_CLOCK, Declared
 from dse.sources.scanning import SourceText
 
 _NEAR = 0.85
@@ -25,10 +25,16 @@ class NameCheck:
         for text in texts:
             self._macros.update(text.macros_used)
 
+    def note_c(self, contents: Iterable[bytes]) -> None:
+        """In C, any word may be a macro."""
+        for content in contents:
+            words = re.findall(r"\w+", content.decode("latin-1"))
+            self._macros.update(self._declared.keys.defines.keys() & words)
+
     def check(self, of_each_variant: Iterable[ArchitectureFiles]) -> None:
         """Raises InputError for an unused name that is swept, or that is nearly one in use."""
         keys = self._declared.keys
-        used = {*self._macros, *keys.parameters, *keys.variants}
+        used = {*self._macros, *keys.parameters, *keys.variants, HLS_CLOCK}
         for files in of_each_variant:
             used.update(self._words(files))
         for axis in self._declared.axes():
@@ -48,6 +54,8 @@ class NameCheck:
         """Every word of the templates, the model and the expressions."""
         keys = self._declared.keys
         texts = [*files.design.templates.texts, str(keys.bits), str(keys.cycles), str(keys.exclude)]
+        if files.c:
+            texts += files.c.templates.texts
         if files.bench:
             texts += files.bench.stager.templates.texts
         if files.bench and files.bench.cocotb:

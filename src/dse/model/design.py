@@ -89,6 +89,19 @@ class Testbench:
 
 
 @dataclass(frozen=True)
+class Hls:
+    """C under plain relative names, of which one function becomes a module."""
+
+    function: str
+    clock_mhz: float
+    """The clock that the tool schedules for."""
+    files: dict[str, bytes]
+    units: tuple[str, ...]
+    testbench_units: tuple[str, ...]
+    include_dirs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class FurtherClock:
     port: str
     mhz: float | None = None
@@ -120,6 +133,7 @@ class Design:
     further_clocks: tuple[FurtherClock, ...] = field(default=(), metadata=ONLY_IF_SET)
     macros: dict[str, bytes] = field(default_factory=dict, metadata=ONLY_IF_SET)
     """By the name of each module that is a hard macro on an ASIC, the text of its Liberty file."""
+    hls: Hls | None = field(default=None, metadata=ONLY_IF_SET)
 
     @property
     def clocks(self) -> list[str]:

@@ -15,6 +15,7 @@ from dse.sim.testbench_proof import prove_by_testbench
 from dse.sim.testbench_setup import simulates_translation
 from dse.sources.elaboration import Circuit
 from dse.sources.file_set import VHDL_SUFFIXES
+from dse.sources.hls.bambu import with_generated_hdl
 
 __all__ = ["Proof", "prove", "tools_needed"]
 
@@ -25,6 +26,7 @@ def prove(design: Design, circuit: Circuit, workload: str | None = None) -> Step
     Raises Failure: `verify-failed` for a wrong design, and `error` for a circuit that is not the one in the sources.
     """
     values = _workload_values(design, workload)
+    design = yield from with_generated_hdl(design)
     try:
         proof, stimulus = yield from _simulate(design, circuit, values)
     except Failure as failure:
@@ -65,6 +67,8 @@ def _workload_values(design: Design, workload: str | None) -> dict[str, Value]:
 def tools_needed(design: Design) -> list[str]:
     """The names of the tools without which the design cannot be elaborated and proved."""
     names = ["yosys"]
+    if design.hls:
+        names += ["bambu", "cc"]
     if any(unit.endswith(VHDL_SUFFIXES) for unit in design.sources.units):
         names.append("ghdl")
     if design.testbench and design.testbench.simulator == "icarus":

@@ -12,6 +12,7 @@ from dse.sources import literals, resets, structure, wiring_checks
 from dse.sources.attributes import INTENT, REQUEST, Intent, Request
 from dse.sources.clocks.plan import find_clocks
 from dse.sources.clocks.tree import ClockJob, ClockTree
+from dse.sources.hls.bambu import with_generated_hdl
 from dse.sources.interface_ports import port_paths
 from dse.sources.reading import FROM_VHDL, VHDL_SUFFIXES, Reading, read_design
 from dse.sources.refusals import format_names, refusal
@@ -74,6 +75,7 @@ class Circuit:
 
 def elaborate(design: Design) -> Steps[Circuit]:
     """The circuit of a design. Raises Failure for one that could only be measured wrongly."""
+    design = yield from with_generated_hdl(design)
     outcome = yield from _run(design)
     found = outcome.record("survey.json", Survey)
     intent = outcome.record(INTENT, Intent)

@@ -11,6 +11,7 @@ from dse.errors import DseError
 from dse.model.design import Design, SimulatorName
 from dse.model.study import Study
 from dse.sources.elaboration import elaborate
+from dse.sources.hls.bambu import with_generated_hdl
 from dse.study.session import Resources, open_engine
 from dse.study.testbed import dma
 from dse.study.testbed.software import Software, open_software
@@ -61,6 +62,7 @@ def _open(study: Study, model: Path | None) -> Iterator[tuple[list[Design], Engi
 
 def _wrap(design: Design, software: Software) -> Steps[Testbed]:
     digest_bytes = len(software.digest(b""))
+    design = yield from with_generated_hdl(design)
     circuit = yield from elaborate(design)
     return wrap(design, circuit, digest_bytes)
 

@@ -1,0 +1,1 @@
+"""High-level synthesis: C as a kind of source."""
