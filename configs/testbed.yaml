@@ -1,4 +1,5 @@
-# Farahmand's twelve cores at his bus widths, loading while they hash: dse testbed --config configs/testbed.yaml
+# Farahmand's twelve cores at his bus widths, loading while they hash:
+#   dse testbed --config configs/testbed.yaml --find-fmax
 name: testbed
 architectures:
   - blake-256-wide
@@ -13,4 +14,5 @@ architectures:
   - {name: shabal-256, variables: *wide}
   - {name: shavite-3-256, variables: *wide}
   - skein512-256-wide
-targets: [osu018]
+targets:
+  - {name: osu018, strategies: [plain]}

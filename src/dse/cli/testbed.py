@@ -3,11 +3,12 @@
 import csv
 import io
 import re
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict, replace
 from decimal import Decimal
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from dse.cli import options
 from dse.cli.rows import print_grid, print_json
@@ -18,7 +19,7 @@ from dse.model.design import SimulatorName
 from dse.model.study import Study
 from dse.study.testbed.dma import Clocks
 from dse.study.testbed.running import measure, wrap_all
-from dse.study.testbed.throughput import Experiment, TestbedRow
+from dse.study.testbed.throughput import FMAX_COLUMNS, Experiment, TestbedRow
 from dse.study.testbed.wrapping import export
 
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
@@ -62,6 +63,14 @@ def _sizes(text: str) -> tuple[int, ...]:
     show_default=True,
     help="Longer messages are extrapolated from the steady state.",
 )
+@click.option(
+    "--find-fmax",
+    is_flag=True,
+    help="Raise the core's clock on its timed netlist until a digest is wrong. Without --core-clock, run it there.",
+)
+@click.option(
+    "--fmax-bytes", type=_size, metavar="SIZE", default="1k", show_default=True, help="The message for --find-fmax."
+)
 @click.option("--simulator", type=click.Choice(["verilator", "icarus"]), default="verilator", show_default=True)
 @click.option("--export", "exporting", is_flag=True, help="Write the RTL and its register map, and simulate nothing.")
 @click.option("--out", type=click.Path(path_type=Path), default="results/testbed", show_default=True)
@@ -75,6 +84,8 @@ def command(
     bus_clock: float,
     setup_cycles: int,
     simulate_up_to: int,
+    find_fmax: bool,
+    fmax_bytes: int,
     simulator: SimulatorName,
     exporting: bool,
     out: Path,
@@ -89,14 +100,17 @@ def command(
         return
 
     experiment = Experiment(sizes, Clocks(core_clock, bus_clock), setup_cycles, simulate_up_to)
+    if find_fmax:
+        has_no_clock = click.get_current_context().get_parameter_source("core_clock") == ParameterSource.DEFAULT
+        experiment = replace(experiment, fmax_bytes=fmax_bytes, runs_at_fmax=has_no_clock)
     table = out / "testbed.csv"
     rows: list[TestbedRow] = []
     for of_design in measure(study, model, experiment, simulator):
         rows += of_design
-        write_atomically(table, _as_csv(rows))
+        write_atomically(table, _as_csv(_records(rows, find_fmax)))
         click.echo(f"{of_design[0].design}: {of_design[0].note or 'every digest is right'}", err=True)
     if as_json:
-        print_json({"out": str(out), "rows": [asdict(row) for row in rows]})
+        print_json({"out": str(out), "rows": _records(rows, find_fmax)})
     else:
         _print(rows)
         click.echo(f"Wrote {table}. These figures are from simulation, not from a board.")
@@ -115,12 +129,17 @@ def _export(study: Study, model: Path | None, out: Path, as_json: bool) -> None:
         click.echo("\n".join(f"Wrote {folder}: see its registers.md" for folder in folders.values()))
 
 
-def _as_csv(rows: list[TestbedRow]) -> str:
+def _records(rows: list[TestbedRow], with_fmax: bool) -> list[dict[str, object]]:
+    left_out = () if with_fmax else FMAX_COLUMNS
+    return [{column: value for column, value in asdict(row).items() if column not in left_out} for row in rows]
+
+
+def _as_csv(records: list[dict[str, object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(field.name for field in fields(TestbedRow))
-    for row in rows:
-        writer.writerow(f"{value:.6g}" if isinstance(value, float) else value for value in astuple(row))
+    writer.writerow(records[0])
+    for record in records:
+        writer.writerow(f"{value:.6g}" if isinstance(value, float) else value for value in record.values())
     return text.getvalue()
 
 
@@ -133,3 +152,12 @@ def _print(rows: list[TestbedRow]) -> None:
     print_grid(header, lines)
     if software := dict.fromkeys(row.software for row in rows if row.software):
         click.echo(f"\nSpeed-up is over {'; '.join(software)}.")
+    if clocks := {r.design: (r.target, r.static_fmax_mhz, r.experimental_fmax_mhz) for r in rows if r.target}:
+        click.echo()
+        print_grid(
+            ("design", "target", "static MHz", "experimental MHz"), [(name, *each) for name, each in clocks.items()]
+        )
+        click.echo(
+            "\nBoth clocks rest on the same gate delays. Their gap is how far this message stays from the longest path,"
+            "\nnot a chip's margin over its worst-case model."
+        )

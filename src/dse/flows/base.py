@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar, cast
 
 from pydantic import StringConstraints
 
-from dse.engine.plan import Blob, Steps
+from dse.engine.plan import Blob, Files, Steps
 from dse.engine.tools import ToolSpec
 from dse.flows.inside import Deliverables, Finished, Inside, outputs_of
 from dse.model.row import Row
@@ -76,6 +76,8 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
     """The clock that a search asks for before it has seen any slack."""
     timing_driven: ClassVar[bool] = False
     """Whether asking for a clock near the achievable one gives a faster result than asking for a far higher one."""
+    gives_delays: ClassVar[bool] = False
+    """Whether it has `netlist_with_delays`."""
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -126,6 +128,10 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
         """Simulate the netlist and find its power. Only the implementations that are reported get this."""
         yield from ()
         return SignOff()
+
+    def netlist_with_delays(self, circuit: Circuit, implementation: Implementation) -> Steps[Files]:
+        """What a timed simulation of the netlist needs, as `dse.power.sign_off.with_library` gives it."""
+        raise NotImplementedError
 
     def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
         """The netlist and the critical path, for `dse explain`."""

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dse.power.machine_code import Integers, compiled
 
@@ -50,6 +51,7 @@ def _raise_clock(
     nets: int,
     width: int,
     room: int,
+    period: int,
     # The netlist, as in Gates.
     truth: Integers,
     weights: Integers,
@@ -65,6 +67,9 @@ def _raise_clock(
     first_event: Integers,
     events: Integers,
     toggles: Integers,
+    # Each gate at the end of the period: its output, and how long after that a change is still due.
+    last_value: Integers,
+    still_due: Integers,
     # For each input of the gate in hand: its value, and its next event.
     levels: Integers,
     cursors: Integers,
@@ -85,6 +90,10 @@ def _raise_clock(
             address += levels[pin] * weights[pin]
             now = min(now, events[cursors[pin]] >> _VALUE_BITS)
         output = truth[address]
+        due = still_due[gate]
+        if due != _NEVER:
+            output = last_value[gate]
+            now = 0
         first_value[gate] = output
         first_event[gate] = used
         toggles[gate] = 0
@@ -92,7 +101,6 @@ def _raise_clock(
             events[used] = 1  # high at tick 0
             used += 1
 
-        due = _NEVER
         while now != _NEVER:
             changed = 0
             following = _NEVER
@@ -113,7 +121,7 @@ def _raise_clock(
                     if changed >> pin & 1:
                         due = min(due, now + delays[first_delay[gate] + delay_choice[address * width + pin]])
 
-            if due != _NEVER and due <= following:
+            if due < period and due <= following:
                 if used + 2 > room:
                     return _OUT_OF_ROOM
                 events[used] = due << _VALUE_BITS | value
@@ -123,13 +131,44 @@ def _raise_clock(
                 output = value
                 due = _NEVER
             now = following
+        last_value[gate] = output
+        still_due[gate] = _NEVER if due == _NEVER else due - period
         events[used] = _END
         used += 1
     return used - nets
 
 
+def _sample(
+    count: int,
+    period: int,
+    nets: Integers,
+    setup: Integers,
+    first_value: Integers,
+    first_event: Integers,
+    events: Integers,
+    taken: Integers,
+) -> int:
+    """Find each net's value by the changes that keep its set-up time. Returns the period that all changes need."""
+    latest = 0
+    for place in range(count):
+        taken[place] = first_value[nets[place]]
+        cursor = first_event[nets[place]]
+        while events[cursor] != _END:
+            value = events[cursor] & _VALUE_MASK
+            needed = (events[cursor] >> _VALUE_BITS) + setup[2 * place + (0 if value else 1)]
+            if needed <= period:
+                taken[place] = value
+            latest = max(latest, needed)
+            cursor += 1
+    return latest
+
+
 class EventLoop:
-    def __init__(self, gates: Gates, clock: int) -> None:
+    def __init__(self, gates: Gates, clock: int, period: int = _NEVER) -> None:
+        """With a period, a change that is not through by its end goes on in the next cycle."""
+        self._period = min(period, _NEVER)
+        self._first_value, self._first_event, self._last_value = np.zeros((3, len(gates.order)), np.int32)
+        self._still_due = np.full(len(gates.order), _NEVER, np.int32)
         self._gates = gates
         self._clock = clock
         self._table_starts, self._toggles = np.zeros((2, len(gates.order)), np.int32)
@@ -141,25 +180,51 @@ class EventLoop:
     def raise_clock(self, table_starts: Integers) -> Integers:
         """Each net's toggles. `table_starts` holds the start of each gate's truth table."""
         self._table_starts[:] = table_starts
+        carried = self._last_value.copy(), self._still_due.copy()
         while (events := self._run()) == _OUT_OF_ROOM:
+            self._last_value[:], self._still_due[:] = carried
             self._run = self._with_more_room()
         self.events += events
         return self._toggles.copy()
 
+    def watch(self, nets: NDArray[np.intp], setup: NDArray[np.float64]) -> None:
+        """Choose the nets to sample. `setup` has a row for each: the ticks that a rise needs, and a fall."""
+        self._watched = nets.astype(np.int32)
+        self._setup = setup.astype(np.int32).ravel()
+
+    def sample(self) -> tuple[Integers, int]:
+        """What a flip-flop takes from each watched net at the end of this period, and the period that they need."""
+        taken = np.zeros_like(self._watched)
+        run = compiled(_sample).bind(
+            count=len(taken),
+            period=self._period,
+            nets=self._watched,
+            setup=self._setup,
+            first_value=self._first_value,
+            first_event=self._first_event,
+            events=self._events,
+            taken=taken,
+        )
+        return taken, run()
+
     def _with_more_room(self) -> Callable[[], int]:
         nets, width = len(self._gates.order), len(self._gates.weights)
         self._room *= 4
+        self._events = np.zeros(self._room, np.int32)
         return compiled(_raise_clock).bind(
             clock=self._clock,
             nets=nets,
             width=width,
             room=self._room,
+            period=self._period,
             **self._gates._asdict(),
             table_starts=self._table_starts,
-            first_value=np.zeros(nets, np.int32),
-            first_event=np.zeros(nets, np.int32),
-            events=np.zeros(self._room, np.int32),
+            first_value=self._first_value,
+            first_event=self._first_event,
+            events=self._events,
             toggles=self._toggles,
+            last_value=self._last_value,
+            still_due=self._still_due,
             levels=np.zeros(width, np.int32),
             cursors=np.zeros(width, np.int32),
         )

@@ -77,19 +77,20 @@ class SignOff:
         return milliwatts
 
 
+def with_library(library: Library, files: dict[str, Blob]) -> Files:
+    """The files, with the library's cells and `gates.ys`, which turns `netlist.v` into `gates.json`."""
+    reading = script("netlist/scripts/netlist.ys", libraries=list(library.files))
+    return {**library.files, **files, "cells.json": library.cells, "gates.ys": reading}
+
+
 def simulate_netlist(
     library: Library, circuit: Circuit, proof: Proof, files: dict[str, Blob], target: Target, ideal_clocks: bool = False
 ) -> Steps[SignOff]:
     """`files` holds STA_OUTPUTS and `netlist.v`, which is Verilog with the flat module `dse_dut`."""
     timed = not target.constraints.zero_delay_power
-    inputs: Files = {
-        **library.files,
-        **({TRACE: proof.trace} if proof.trace else {}),
-        **files,
-        "cells.json": library.cells,
-        JOB: encode(PowerJob(clocking_of(circuit), timed, ideal_clocks)),
-        "gates.ys": script("netlist/scripts/netlist.ys", libraries=list(library.files)),
-    }
+    inputs = with_library(library, files) | {JOB: encode(PowerJob(clocking_of(circuit), timed, ideal_clocks))}
+    if proof.trace:
+        inputs[TRACE] = proof.trace
     commands = (("yosys", "-s", "gates.ys"), ("dse.power.measure",))
     try:
         outcome = yield Plan("netlist simulation", inputs, commands, (RESULT_FILE, BY_CELL_FILE), MISMATCH)

@@ -18,6 +18,7 @@ _TIMESCALE = re.compile(r"\(TIMESCALE (\d+)([unp]s)\)")
 _RISE_AND_FALL = r"\((?:[^:)]*::([^)]*))?\)(?: \([^:)]*::([^)]*)\))?"
 """`(min::max) (min::max)`. The first may be empty, and the second left out."""
 _PATH = re.compile(rf"\(IOPATH (\S+) (\S+) {_RISE_AND_FALL}")
+_SETUP = re.compile(r"\(SETUP \((pos|neg)edge (\S+)\) \(\w+ \S+\) \([^:)]*::([^)]*)\)")
 _WIRE_WITH_DELAY = re.compile(rf"\(INTERCONNECT \S+ (\S+) (?=[^\n]*[1-9]){_RISE_AND_FALL}")
 
 
@@ -76,12 +77,7 @@ def read_delays() -> Delays:
         cell, input_pin, output_pin, sense, when = line.split("\t")
         arcs[cell, output_pin].append(Arc(input_pin, sense, when))
 
-    sdf = unescaped(gzip.decompress(Path(SDF_FILE).read_bytes()).decode())
-    top, *instances = sdf.split("(INSTANCE ")
-    timescale = _TIMESCALE.search(top)
-    if not timescale:
-        raise ValueError("OpenSTA cannot write delays in this library's unit of time")
-    unit = int(timescale[1]) * _SECONDS[timescale[2]]
+    top, instances, unit = _read_sdf(prefix)
 
     def seconds(number: str) -> float:
         return float(number) * unit if number else math.nan
@@ -91,9 +87,29 @@ def read_delays() -> Delays:
         if pin.startswith(prefix):
             wires[pin.removeprefix(prefix)] = seconds(rise or fall), seconds(fall or rise)
     paths = {}
-    for text in instances:
-        name = text[: text.index(")\n")]
-        if name.startswith(prefix):
-            found = _PATH.findall(text)
-            paths[name.removeprefix(prefix)] = [PathDelay(a, y, seconds(r), seconds(f)) for a, y, r, f in found]
+    for name, text in instances.items():
+        paths[name] = [PathDelay(a, y, seconds(r), seconds(f)) for a, y, r, f in _PATH.findall(text)]
     return Delays(dict(arcs), paths, wires)
+
+
+def read_setup_times() -> dict[tuple[str, str], tuple[float, float]]:
+    """By instance and pin, the seconds that a rising input needs before the clock, and a falling one."""
+    prefix, *_ = Path(ARCS_FILE).read_text("utf-8").splitlines()
+    _, instances, unit = _read_sdf(prefix)
+    times = {}
+    for name, text in instances.items():
+        seconds = {(pin, edge): float(number) * unit for edge, pin, number in _SETUP.findall(text)}
+        for pin, _ in seconds:
+            times[name, pin] = seconds.get((pin, "pos"), 0), seconds.get((pin, "neg"), 0)
+    return times
+
+
+def _read_sdf(prefix: str) -> tuple[str, dict[str, str], float]:
+    """The text of the top cell, that of each instance below the prefix, and the unit of time."""
+    sdf = unescaped(gzip.decompress(Path(SDF_FILE).read_bytes()).decode())
+    top, *texts = sdf.split("(INSTANCE ")
+    timescale = _TIMESCALE.search(top)
+    if not timescale:
+        raise ValueError("OpenSTA cannot write delays in this library's unit of time")
+    instances = {text[len(prefix) : text.index(")\n")]: text for text in texts if text.startswith(prefix)}
+    return top, instances, int(timescale[1]) * _SECONDS[timescale[2]]

@@ -40,6 +40,7 @@ class TimedNetlist:
     """The nets that hold each source's value in the cycle before, and in this one."""
     input_delay_s: float
     """From the clock's edge to the change of the input ports."""
+    tick_s: float
 
     @property
     def has_a_loop(self) -> bool:
@@ -231,18 +232,19 @@ class _Builder:
         read = np.concatenate([inputs for batch in self._batches for inputs in batch.inputs])
         readers = np.concatenate([batch.outputs for batch in self._batches for _ in batch.inputs])
         first_input, input_nets = _grouped(read, readers, nets)
+        tick_s = self._tick()
         gates = Gates(
             truth=np.concatenate(truth).astype(np.int32),
             weights=3 ** np.arange(width, dtype=np.int32),
             delay_choice=np.concatenate(choices),
-            delays=_in_ticks(np.concatenate([batch.delays.seconds.ravel() for batch in self._batches]), self._tick()),
+            delays=_in_ticks(np.concatenate([batch.delays.seconds.ravel() for batch in self._batches]), tick_s),
             first_delay=first_delay,
             input_nets=input_nets,
             first_input=first_input,
             order=_in_level_order(*_grouped(readers, read, nets)),
         )
         before, after = self._before[self._sources], self._after[self._sources]
-        return TimedNetlist(gates, self._clock, table_starts, before, after, input_delay_s)
+        return TimedNetlist(gates, self._clock, table_starts, before, after, input_delay_s, tick_s)
 
     def _tick(self) -> float:
         of_cells = [batch.delays.seconds.ravel() for batch in self._batches if batch.function not in (_WIRE, _PORT)]

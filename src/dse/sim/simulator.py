@@ -168,9 +168,9 @@ class Simulator:
         if cell.ff:
             true, inverse = cell.ff.state
             nets |= {variable: f"{name} {variable}" for variable in (true, inverse, "_stored")}
-            self._gates[nets[true]] = bind(_with_set_and_clear(cell.ff, "_stored"))
+            self._gates[nets[true]] = bind(with_set_and_clear(cell.ff, "_stored"))
             self._gates[nets[inverse]] = bind(f"!{true}")
-            self._gates[f"{name} _next"] = bind(_with_set_and_clear(cell.ff, cell.ff.next_state))
+            self._gates[f"{name} _next"] = bind(with_set_and_clear(cell.ff, cell.ff.next_state))
             self._registers[nets["_stored"]] = f"{name} _next"
             trigger = nets.get(cell.ff.clocked_on.strip("() "), f"{name} _trigger")
             if trigger not in nets.values():
@@ -237,7 +237,7 @@ def lay_out(module: Module, direction: Direction, clock: str | None) -> tuple[di
     return places, nets
 
 
-def _with_set_and_clear(flip_flop: FlipFlop, value: str) -> str:
+def with_set_and_clear(flip_flop: FlipFlop, value: str) -> str:
     """The value, unless an asynchronous set or clear overrides it. Those show at once, and outlast the clock edge."""
     return f"!({flip_flop.clear or '0'}) & (({flip_flop.preset or '0'}) | ({value}))"
 

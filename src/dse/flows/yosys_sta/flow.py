@@ -25,7 +25,7 @@ from dse.netlist.edits import repair_timing
 from dse.netlist.liberty_files import LibertyFiles, read_liberty_files
 from dse.netlist.summary import Summary
 from dse.power.records import MACRO_MODELS
-from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist
+from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist, with_library
 from dse.sim.proof import Proof
 from dse.sources.elaboration import Circuit
 from dse.sources.refusals import format_names
@@ -64,6 +64,7 @@ class YosysSta(Flow[Options, Recipe]):
     position = 1
     effort = 1.0
     probe_mhz = 20_000
+    gives_delays = True
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
@@ -121,10 +122,12 @@ class YosysSta(Flow[Options, Recipe]):
 
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         library = yield from self._library_with_macros(circuit)
-        netlist = implementation.files["netlist.v"]
-        pins = yield opensta("pins", library, circuit, netlist, STA_OUTPUTS)
-        files = implementation.files | {name: pins.files[name] for name in STA_OUTPUTS}
+        files = yield from _with_delays(library, circuit, implementation)
         return (yield from simulate_netlist(library, circuit, proof, files, self.target, ideal_clocks=True))
+
+    def netlist_with_delays(self, circuit: Circuit, implementation: Implementation) -> Steps[Files]:
+        library = yield from self._library_with_macros(circuit)
+        return with_library(library, (yield from _with_delays(library, circuit, implementation)))
 
     def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
         library = yield from self._library_with_macros(finished.circuit)
@@ -211,6 +214,11 @@ def _check_cells(library: Summary, circuit: Circuit, recipe: Recipe) -> None:
         raise Failure(Status.ERROR, f"the library has no usable latch with an area, for {latches}")
     if recipe.clock_gates and not (library.clock_gate or (library.latches and "and" in library.gates)):
         raise Failure(Status.ERROR, "the library has no clock gate, and no latch and AND gate to make one of")
+
+
+def _with_delays(library: Library, circuit: Circuit, implementation: Implementation) -> Steps[dict[str, Blob]]:
+    pins = yield opensta("pins", library, circuit, implementation.files["netlist.v"], STA_OUTPUTS)
+    return implementation.files | {name: pins.files[name] for name in STA_OUTPUTS}
 
 
 def _measure(library: Library, circuit: Circuit, saved: Outcome) -> Steps[Mapped]:

@@ -21,6 +21,10 @@ class Experiment:
     setup_cycles: int
     """The bus cycles that each of a message's two transfers costs."""
     longest_simulated: int
+    fmax_bytes: int | None = None
+    """The size of the message with which the core's highest clock is found, if it is to be."""
+    runs_at_fmax: bool = False
+    """Whether that clock then takes the place of the core's."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,13 @@ class TestbedRow:
     setup_cycles: int | None = None
     software: str | None = None
     note: str | None = None
+    target: str | None = None
+    static_fmax_mhz: float | None = None
+    experimental_fmax_mhz: float | None = None
+
+
+FMAX_COLUMNS = ("target", "static_fmax_mhz", "experimental_fmax_mhz")
+"""The table has these only where the highest clock was asked for."""
 
 
 @dataclass(frozen=True)
