@@ -16,9 +16,9 @@ from dse.search.space.gain import Tail, expected_gain, heavy_tail, normal_tail
 from dse.search.space.models import CostModel, FailureModel
 from dse.search.space.process import Forecast
 
-FIRST_POINTS = 6
+FIRST_POINTS = 5
 """Chosen without a model: the smallest values of all parameters, and then at random."""
-_RETUNING_GROWTH = 1.3
+_RETUNING_GROWTH = 1.15
 _CANDIDATES = 1600
 """Points that are weighed at once."""
 _CLIMBS = 2
@@ -44,13 +44,14 @@ class _Turn:
     """Whether the deviations follow the model's errors nearby. That needs many points, and hides the cliffs."""
 
 
-_FILL_IN = _Turn(beside_front=False, tail=normal_tail, least_gain=0, reach=0.1, boldness=1)
+_FILL_IN = _Turn(beside_front=False, tail=normal_tail, least_gain=0, reach=0.1, boldness=1.4)
+_REFINE = _Turn(beside_front=False, tail=normal_tail, least_gain=0, reach=0.1, boldness=1, by_region=True)
 _VENTURE = _Turn(beside_front=False, tail=normal_tail, least_gain=0.01, reach=1.5, boldness=1.6, by_region=True)
 _BESIDE_FRONT = _Turn(beside_front=True, tail=heavy_tail, least_gain=0, reach=0.1, boldness=1)
 """Hardware has cliffs that no smooth model foresees, such as a loop that vanishes once it is fully unrolled."""
 
 _EARLY_TURNS = (_FILL_IN, _FILL_IN, _FILL_IN, _BESIDE_FRONT)
-_LATER_TURNS = (_VENTURE, _VENTURE, _BESIDE_FRONT)
+_LATER_TURNS = (_VENTURE, _VENTURE, _BESIDE_FRONT, _VENTURE, _REFINE)
 _EARLY_POINTS = 36
 """By then the front that the models foresee is mostly found, and what is left lies where they are wrong."""
 

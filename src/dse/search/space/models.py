@@ -8,10 +8,14 @@ import numpy as np
 
 from dse.search.space.base import Finding, Floats, Point
 from dse.search.space.coordinates import Coordinates
-from dse.search.space.process import Forecast, Process
+from dse.search.space.process import ANY_LENGTH, SHORT_LENGTH, Forecast, Process
 
 MOST_POINTS = 240
 """That a process learns from. Its time grows with their cube."""
+_MANY_POINTS = 34
+"""With fewer, a model looks for the broad shape of the space. With more, for the details near the front."""
+_EARLY_KNEE, _LATER_KNEE = 2, 0.7
+"""As multiples of the way from the best cost to the median."""
 _TREND_LENGTH = 2
 _TREND_RIDGE = 0.1
 
@@ -22,13 +26,14 @@ class Squeeze:
 
     best: Floats
     knee: Floats
-    """How far from the best the compression sets in: twice as far as the median is."""
+    """How far from the best the compression sets in."""
 
     @staticmethod
     def fitted_to(costs: Floats) -> "Squeeze":
         best = costs.min(axis=0)
         to_median = np.maximum(np.median(costs, axis=0) - best, np.ptp(costs, axis=0) / 10)
-        return Squeeze(best, 2 * (to_median + 1e-3))
+        knee = _EARLY_KNEE if len(costs) < _MANY_POINTS else _LATER_KNEE
+        return Squeeze(best, knee * (to_median + 1e-3))
 
     def __call__(self, costs: Floats) -> Floats:
         excess = (costs - self.best) / self.knee
@@ -40,7 +45,8 @@ class CostModel:
     """Forecasts of the squeezed costs.
 
     Besides the parameters, each process sees the power law that best fits each objective. Parameters often act
-    through their product, such as lanes times unrolling, and a power law of the area finds it.
+    through their product, such as lanes times unrolling, and a power law of the area finds it. Fitted to few points,
+    it would only repeat their costs, and make the process too sure of itself.
     """
 
     def __init__(self, coordinates: Coordinates, findings: Sequence[Finding], objectives: int) -> None:
@@ -51,12 +57,15 @@ class CostModel:
         points = [finding.point for finding in findings]
         costs = np.array([finding.costs for finding in findings])
         self.squeeze = Squeeze.fitted_to(costs)
-        self._trends = _trends(coordinates.of(points), costs[:, :objectives])
+        has_many = len(findings) >= _MANY_POINTS
+        trends = _trends(coordinates.of(points), costs[:, :objectives])
+        self._trends = trends if has_many else np.zeros_like(trends)
 
         axes = coordinates.axis_of_column
         axis_of_column = np.concatenate([axes, axes.max() + 1 + np.arange(objectives)])
         inputs = self._inputs(points)
-        self._processes = [Process(axis_of_column, inputs, values) for values in self.squeeze(costs).T]
+        length = SHORT_LENGTH if has_many else ANY_LENGTH
+        self._processes = [Process(axis_of_column, inputs, values, length) for values in self.squeeze(costs).T]
 
     def learn(self, findings: Sequence[Finding], pending: Sequence[Point]) -> Floats:
         """Base the forecasts on these findings. Pending points are taken to turn out as forecast; returns how."""

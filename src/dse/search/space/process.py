@@ -23,15 +23,18 @@ _LEAST_SURPRISE = 0.05
 
 
 @dataclass(frozen=True)
-class _Prior:
+class Prior:
     """A log-normal distribution."""
 
     median: float
     spread: float = 1
 
 
-_LENGTH_SCALE = _Prior(1.5)
-_SMOOTH, _ROUGH, _LINEAR, _NOISE = _Prior(1), _Prior(0.3), _Prior(0.1), _Prior(0.001, 1.5)
+ANY_LENGTH = Prior(1.5)
+"""Of a length scale. It lets a parameter be found not to matter."""
+SHORT_LENGTH = Prior(0.9, 0.6)
+"""It keeps some doubt about a parameter that has done nothing so far, as it may matter elsewhere."""
+_SMOOTH, _ROUGH, _LINEAR, _NOISE = Prior(1), Prior(0.3), Prior(0.1), Prior(0.001, 1.5)
 """Of the variance of each part of the kernel, where the cost's own is 1."""
 
 
@@ -44,8 +47,9 @@ class _Kernel(Kernel):  # type: ignore[misc]
     - Noise: the luck of the tools, which says nothing of other designs.
     """
 
-    def __init__(self, axis_of_column: NDArray[np.int64], logarithms: Floats) -> None:
+    def __init__(self, axis_of_column: NDArray[np.int64], logarithms: Floats, length: Prior) -> None:
         self.axis_of_column = axis_of_column
+        self.length = length
         self.logarithms = logarithms
         """Of the length scales, and then of the variances of the four parts."""
         self._gaps: Floats | None = None
@@ -60,7 +64,7 @@ class _Kernel(Kernel):  # type: ignore[misc]
 
     @property
     def bounds(self) -> Floats:
-        centres, spreads = _priors(len(self.logarithms) - 4)
+        centres, spreads = _priors(len(self.logarithms) - 4, self.length)
         return np.column_stack([centres - 4 * spreads, centres + 4 * spreads])
 
     def is_stationary(self) -> bool:
@@ -104,9 +108,9 @@ class _Kernel(Kernel):  # type: ignore[misc]
         return self._gaps
 
 
-def _priors(axes: int) -> tuple[Floats, Floats]:
+def _priors(axes: int, length: Prior) -> tuple[Floats, Floats]:
     """The means and the standard deviations of the kernel's logarithms."""
-    priors = [*[_LENGTH_SCALE] * axes, _SMOOTH, _ROUGH, _LINEAR, _NOISE]
+    priors = [*[length] * axes, _SMOOTH, _ROUGH, _LINEAR, _NOISE]
     return np.log([prior.median for prior in priors]), np.array([prior.spread for prior in priors], dtype=float)
 
 
@@ -121,10 +125,12 @@ class Forecast:
 class Process:
     """A kernel that has been tuned to some values. Tuning takes far longer than a forecast."""
 
-    def __init__(self, axis_of_column: NDArray[np.int64], points: Floats, values: Floats) -> None:
+    def __init__(
+        self, axis_of_column: NDArray[np.int64], points: Floats, values: Floats, length: Prior = ANY_LENGTH
+    ) -> None:
         self._centre = float(values.mean())
         self._scale = max(float(values.std()), 1e-3)
-        centres, spreads = _priors(int(axis_of_column.max()) + 1)
+        centres, spreads = _priors(int(axis_of_column.max()) + 1, length)
 
         def most_probable(
             misfit: Callable[[Floats], tuple[float, Floats]], start: Floats, bounds: Floats
@@ -138,10 +144,11 @@ class Process:
             found = minimize(with_prior, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
             return found.x, found.fun
 
-        regressor = GaussianProcessRegressor(_Kernel(axis_of_column, centres), alpha=_JITTER, optimizer=most_probable)
+        untuned = _Kernel(axis_of_column, centres, length)
+        regressor = GaussianProcessRegressor(untuned, alpha=_JITTER, optimizer=most_probable)
         spread_out = np.linspace(0, len(points) - 1, min(len(points), _TUNING_POINTS)).round().astype(int)
         regressor.fit(points[spread_out], (values[spread_out] - self._centre) / self._scale)
-        self._kernel = _Kernel(axis_of_column, regressor.kernel_.theta)
+        self._kernel = _Kernel(axis_of_column, regressor.kernel_.theta, length)
 
     def given(self, points: Floats, values: Floats, doubts: Floats) -> "Forecaster":
         """What forecasts other points from these values, each with its standard deviation."""
