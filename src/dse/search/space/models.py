@@ -16,7 +16,7 @@ _MANY_POINTS = 34
 """With fewer, a model looks for the broad shape of the space. With more, for the details near the front."""
 _EARLY_KNEE, _LATER_KNEE = 2, 0.7
 """As multiples of the way from the best cost to the median."""
-_TREND_LENGTH = 2
+_TREND_LENGTH = 3.5
 _TREND_RIDGE = 0.1
 
 

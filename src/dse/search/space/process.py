@@ -19,7 +19,7 @@ _TUNING_STEPS = 15
 _TUNING_POINTS = 120
 """More would take far longer, and hardly change the kernel."""
 _JITTER = 1e-6
-_LEAST_SURPRISE = 0.05
+_LEAST_SURPRISE = 0.02
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Prior:
 
 ANY_LENGTH = Prior(1.5)
 """Of a length scale. It lets a parameter be found not to matter."""
-SHORT_LENGTH = Prior(0.9, 0.6)
+SHORT_LENGTH = Prior(0.6, 0.5)
 """It keeps some doubt about a parameter that has done nothing so far, as it may matter elsewhere."""
 _SMOOTH, _ROUGH, _LINEAR, _NOISE = Prior(1), Prior(0.3), Prior(0.1), Prior(0.001, 1.5)
 """Of the variance of each part of the kernel, where the cost's own is 1."""
