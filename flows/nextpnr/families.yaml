@@ -2,12 +2,14 @@
 # register, falling_register: a flip-flop for the measuring wrapper, on either edge.
 # devices: the devices of a family that lists them, with values for the {fields} of its other keys.
 # wrapper, pins: templates for a wrapper of the family's own, and for the clock's pin.
+# congested: the options with which nextpnr runs again where routing has stalled.
 # cells: what each cell type or glob counts for. Any other cell type leaves the area unknown.
 ecp5:
   tool: nextpnr-ecp5
   synth: synth_ecp5
   soft: -nodsp -nobram
   arguments: ["--{device}", --package, "{package}", --speed, "{speed}"]
+  congested: --placer static --no-tmdriv --threads 1
   register: 'TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1")) {name} (.CLK({clock}), .DI({d}), .Q({q}));'
   falling_register: 'TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1"), .CLKMUX("INV")) {name} (.CLK({clock}), .DI({d}), .Q({q}));'
   devices: {12k: {}, 25k: {}, 45k: {}, 85k: {}, um-25k: {}, um-45k: {}, um-85k: {}, um5g-25k: {}, um5g-45k: {}, um5g-85k: {}}

@@ -39,6 +39,8 @@ class Verdict:
 def judge(plan: Plan, ending: Ending) -> Verdict | None:
     """The run's verdict, or None for a success. Raises Failure for a fault."""
     log = ending.log
+    if plan.stall and (message := plan.stall.found_in(log)):
+        return Verdict(plan.stall.status, message)
     if ending.exit_status is None:
         message = f"{plan.name} ran for more than {ending.timeout_s:g} s"
         if plan.remember_timeout and ending.timeout_s == plan.timeout_s:

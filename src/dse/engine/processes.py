@@ -4,13 +4,14 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 # Each command leads a process group, together with a shell that waits for the end of a pipe.
 # Only `dse` can write to that pipe, so it ends when `dse` does, and the shell then kills the group.
 _GUARD = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
+_WATCH_S = 1
 
 
 class Processes:
@@ -18,8 +19,16 @@ class Processes:
         self._lifeline, self._held = os.pipe()
         self.stopped = False
 
-    def run(self, argv: Sequence[str], folder: Path, log: Path, env: Mapping[str, str], timeout_s: float) -> int | None:
-        """The exit status, or None after a timeout."""
+    def run(
+        self,
+        argv: Sequence[str],
+        folder: Path,
+        log: Path,
+        env: Mapping[str, str],
+        timeout_s: float,
+        has_stalled: Callable[[], bool] | None = None,
+    ) -> int | None:
+        """The exit status, or None after a timeout. The command is also killed once it has stalled."""
         with log.open("wb") as output:
             process = subprocess.Popen(
                 ["/bin/sh", "-c", _GUARD, "sh", *argv],
@@ -40,12 +49,23 @@ class Processes:
             late.set()
             kill()
 
+        ended = threading.Event()
+
+        def watch() -> None:
+            while has_stalled and not ended.wait(_WATCH_S):
+                if has_stalled():
+                    kill()
+
+        watcher = threading.Thread(target=watch)
+        watcher.start()
         timer = threading.Timer(timeout_s, time_out)  # wait(timeout) polls, which would delay every short run
         timer.start()
         try:
             status = process.wait()
         finally:
             timer.cancel()
+            ended.set()
+            watcher.join()
             kill()
         return None if late.is_set() else status
 

@@ -55,8 +55,10 @@ def _run(
 ) -> Entry:
     argv = _lay_out(plan, folder, tools, cache)
     timeout_s = min(timeout_s, plan.timeout_s or timeout_s)
+    stall = plan.stall
+    has_stalled = (lambda: bool(stall.found_in(_end_of_log(folder)))) if stall else None
     started = time.monotonic()
-    exit_status = processes.run(argv, folder, folder / LOG, _environment(), timeout_s)
+    exit_status = processes.run(argv, folder, folder / LOG, _environment(), timeout_s, has_stalled)
     seconds = time.monotonic() - started
     if processes.stopped:
         raise InterruptedError

@@ -35,6 +35,7 @@ class Family:
     devices: dict[str, dict[str, str]] = field(default_factory=dict)
     wrapper: str = "wrapper.v"
     pins: str | None = None
+    congested: str | None = None
 
 
 @cache

@@ -1,8 +1,10 @@
 """The plans of the nextpnr flow: one synthesis, which many runs of place and route can share."""
 
+import math
 from pathlib import Path
 
 from dse.engine.plan import Blob, Failure, Files, Outcome, Plan, Steps
+from dse.engine.stalling import Stall
 from dse.flows import structure
 from dse.flows.base import Flow, Implementation
 from dse.flows.cell_counts import cell_counts
@@ -31,6 +33,17 @@ _VERDICTS = {
     Status.DOES_NOT_FIT: r"^ERROR: .*(Unable to (place|find legal)|no BELs remaining|Failed to expand region)",
     Status.UNROUTABLE: r"^ERROR: .*(Failed to (find a )?route|Routing design failed)",
 }
+_STALL = Stall(
+    progress=r"^Info: +(\d+) \|[ \d]+\|[ \d]+\| +(\d+)\|",
+    window=10_000,
+    least_gain=0.15,
+    status=Status.UNROUTABLE,
+    message="routing stopped converging, with {left} connections left",
+)
+"""Routes that end clear 0.25 connections or more in a step, and congested ones 0.05 to 0.12."""
+_DELAY_STEP = 1.05
+"""ABC9's delay targets are this far apart, so that clocks between two steps share one run."""
+_LONGEST_DELAY_PS = 10**6
 
 
 class Nextpnr(Flow[Options, StrategySettings]):
@@ -55,18 +68,21 @@ class Nextpnr(Flow[Options, StrategySettings]):
     def tools(self) -> list[str]:
         return ["yosys", self.tool]
 
+    def relaxes(self, strategy: str) -> bool:
+        return bool(self.settings(strategy).logic_share)
+
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         settings = self.settings(trial.strategy)
-        synthesised, taps = yield from self._synthesise(circuit, settings)
+        synthesised, taps = yield from self._synthesise(circuit, trial)
         area, notes = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
         notes += structure.merged_notes(synthesised) + structure.encoding_notes(circuit, settings)
-        routed = yield self._place_and_route(synthesised.files["netlist.json"], settings, trial.seed)
-        notes += clock_notes(tree_of(circuit), taps) + macros_from_models(circuit)
+        routed, route_notes = yield from self._route(synthesised.files["netlist.json"], settings, trial.seed)
+        notes += route_notes + clock_notes(tree_of(circuit), taps) + macros_from_models(circuit)
         timing = _timing(routed.text("report.json"), circuit, taps)
         return Implementation(Row(stage="routed") | area | timing, notes=notes)
 
     def quick_mapping(self, circuit: Circuit, trial: Trial) -> Steps[Row]:
-        synthesised, _ = yield from self._synthesise(circuit, self.settings(trial.strategy))
+        synthesised, _ = yield from self._synthesise(circuit, trial)
         area, _ = area_of(cell_counts(synthesised, "cells.json"), self.family.cells)
         return area
 
@@ -81,14 +97,15 @@ class Nextpnr(Flow[Options, StrategySettings]):
         of_device = self.family.devices.get(self.options.device, {})
         return text.format_map(dict(self.options) | of_device)
 
-    def _synthesise(self, circuit: Circuit, settings: StrategySettings) -> Steps[tuple[Outcome, Taps]]:
+    def _synthesise(self, circuit: Circuit, trial: Trial) -> Steps[tuple[Outcome, Taps]]:
+        settings = self.settings(trial.strategy)
         if self.family.pins and circuit.further_clocks:
             raise Failure(Status.ERROR, f"several clocks, but a target of the family {self.options.family} has one pin")
         rtlil, taps = yield from for_fpga((yield from structure.with_barriers(circuit)), circuit.clock_tree)
         soft = "" if self.options.hard_blocks else self.family.soft
         synth = f"{self._filled_in(self.family.synth)} {soft} {settings.synth}"
         tables = tables_to_logic(circuit, MARKED_AS_LOGIC if self.options.hard_blocks else NOT_IN_BLOCK_RAM)
-        before = [*tables, *settings.before, *structure.hold_encodings(settings)]
+        before = [*tables, *settings.before, *_delay_target(settings, trial), *structure.hold_encodings(settings)]
         files: Files = {
             "design.il": rtlil,
             "registers.il": circuit.registers,
@@ -109,16 +126,39 @@ class Nextpnr(Flow[Options, StrategySettings]):
         clocks = WrapperClocks(tree).ports
         return self.script(family.wrapper, circuit=circuit, registers=registers, clocks=clocks, taps=taps)
 
-    def _place_and_route(self, netlist: Blob, settings: StrategySettings, seed: int) -> Plan:
+    def _route(self, netlist: Blob, settings: StrategySettings, seed: int) -> Steps[tuple[Outcome, tuple[str, ...]]]:
+        """The routed design, with a note if it took the family's options against congestion."""
+        congested = self.family.congested
+        try:
+            return (yield self._place_and_route(netlist, settings.nextpnr, seed)), ()
+        except Failure as failure:
+            if failure.status != Status.UNROUTABLE or not congested:
+                raise
+        try:
+            routed = yield self._place_and_route(netlist, congested, seed)
+        except Failure as failure:
+            raise Failure(failure.status, f"{failure}, even with {congested}") from None
+        return routed, (f"congested, so placed and routed for short wires and not for speed ({congested})",)
+
+    def _place_and_route(self, netlist: Blob, options: str, seed: int) -> Plan:
         command = [self.tool, *map(self._filled_in, self.family.arguments)]
         command += ["--json", "netlist.json", "--report", "report.json", "--seed", str(seed)]
-        if "--freq" not in settings.nextpnr:
+        if "--freq" not in options:
             command += ["--freq", str(GOAL_MHZ)]
-        command += ["--timing-allow-fail", *settings.nextpnr.split()]
+        command += ["--timing-allow-fail", *options.split()]
         files: Files = {"netlist.json": netlist}
         if self.family.pins:
             files[self.family.pins] = self.script(self.family.pins, clock_pin=self.options.clock_pin)
-        return Plan("place and route", files, (tuple(command),), ("report.json",), _VERDICTS)
+        stall = _STALL if self.family.congested else None
+        return Plan("place and route", files, (tuple(command),), ("report.json",), _VERDICTS, stall=stall)
+
+
+def _delay_target(settings: StrategySettings, trial: Trial) -> list[str]:
+    if not settings.logic_share:
+        return []
+    logic_ps = settings.logic_share * 1e6 / trial.mhz
+    step_below = _DELAY_STEP ** math.floor(math.log(logic_ps, _DELAY_STEP))
+    return [f"scratchpad -set abc9.D {min(_LONGEST_DELAY_PS, math.ceil(step_below))}"]
 
 
 def _timing(report: str, circuit: Circuit, taps: Taps) -> Row:

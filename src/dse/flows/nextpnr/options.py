@@ -46,3 +46,10 @@ class StrategySettings(SynthesisSettings):
     before: list[YosysCommand] = Field(default=[], description="Yosys commands before synthesis")
     synth: SynthOptions = Field(default="", description="Options for the family's synthesis command")
     nextpnr: NextpnrOptions = Field(default="", description="Options for nextpnr")
+    logic_share: float = Field(
+        default=0,
+        ge=0,
+        le=1,
+        exclude_if=lambda share: not share,
+        description="Tell ABC9 that logic may take this share of the period, so that it maps for area where it can",
+    )
