@@ -37,6 +37,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 @options.out
 @options.jobs
 @options.scheduler
+@options.retry_timeouts
 @options.as_json
 def command(
     source: Path,
@@ -51,6 +52,7 @@ def command(
     out: Path | None,
     jobs: int | None,
     scheduler: str | None,
+    retry_timeouts: bool,
     as_json: bool,
 ) -> None:
     """Find the Pareto front of CONFIG's designs (default: dse.yaml) by measuring only some of them.
@@ -73,7 +75,7 @@ def command(
     else:
         study, makers = load_space(source, designs, targets)
         out = options.out_folder(out, study)
-        resources = Resources(jobs, cluster=options.cluster(source, scheduler))
+        resources = Resources(jobs, cluster=options.cluster(source, scheduler), retry_timeouts=retry_timeouts)
         progress, spent = explore_config(study, makers, request, out, resources, observer)
 
     if as_json:

@@ -37,6 +37,7 @@ from dse.model.target import Algorithm, Objective
 @options.out
 @options.jobs
 @options.scheduler
+@options.retry_timeouts
 @options.as_json
 def command(
     designs: tuple[str, ...],
@@ -54,6 +55,7 @@ def command(
     out: Path | None,
     jobs: int | None,
     scheduler: str | None,
+    retry_timeouts: bool,
     as_json: bool,
 ) -> None:
     """Search for the highest frequency of a design."""
@@ -85,7 +87,8 @@ def command(
             )
         )
     out = options.out_folder(out, study)
-    finished = running.run(replace(study, targets=tuple(chosen)), out, jobs, options.cluster(config, scheduler))
+    cluster = options.cluster(config, scheduler)
+    finished = running.run(replace(study, targets=tuple(chosen)), out, jobs, cluster, retry_timeouts)
     details = [_winner(task.rows[0]) for task in finished.measurements.tasks if task.rows[0].fmax_mhz]
     if algorithm == "minerva":
         details += [line for task in finished.measurements.tasks for line in _minerva_report(task.trials)]

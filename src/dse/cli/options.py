@@ -27,6 +27,7 @@ jobs = click.option("--jobs", "-j", type=click.IntRange(1, 4096), help="Tool run
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run the tools on this Dask scheduler's workers. `local` runs them here."
 )
+retry_timeouts = click.option("--retry-timeouts", is_flag=True, help="Run again what has timed out before.")
 stored_in = click.option(
     "--from",
     "folder",

@@ -20,9 +20,10 @@ class Finished:
     notices: list[str]
 
 
-def run(study: Study, out: Path, jobs: int | None, cluster: ClusterSettings | None = None) -> Finished:
+def run(study: Study, out: Path, jobs: int | None, cluster: ClusterSettings | None, retry_timeouts: bool) -> Finished:
+    resources = Resources(jobs, cluster=cluster, retry_timeouts=retry_timeouts)
     with TerminalProgress() as progress:
-        return Finished(sweep(study, out, Resources(jobs, cluster=cluster), progress), progress.notices)
+        return Finished(sweep(study, out, resources, progress), progress.notices)
 
 
 def conclude(finished: Finished, out: Path, as_json: bool, details: tuple[str, ...] = ()) -> None:

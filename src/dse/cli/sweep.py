@@ -19,6 +19,7 @@ from dse.study.dry_run import Count, dry_run
 @options.out
 @options.jobs
 @options.scheduler
+@options.retry_timeouts
 @options.as_json
 def command(
     config: Path,
@@ -28,6 +29,7 @@ def command(
     out: Path | None,
     jobs: int | None,
     scheduler: str | None,
+    retry_timeouts: bool,
     as_json: bool,
 ) -> None:
     """Measure every design x target x constraint of CONFIG (default: dse.yaml)."""
@@ -36,7 +38,8 @@ def command(
         _count(study, as_json)
     else:
         out = options.out_folder(out, study)
-        running.conclude(running.run(study, out, jobs, options.cluster(config, scheduler)), out, as_json)
+        finished = running.run(study, out, jobs, options.cluster(config, scheduler), retry_timeouts)
+        running.conclude(finished, out, as_json)
 
 
 def _count(study: Study, as_json: bool) -> None:

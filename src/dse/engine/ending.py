@@ -36,13 +36,17 @@ class Verdict:
     message: str
 
 
+def timeout_message(plan: Plan, limit_s: float) -> str:
+    return f"{plan.name} ran for more than {limit_s:g} s"
+
+
 def judge(plan: Plan, ending: Ending) -> Verdict | None:
     """The run's verdict, or None for a success. Raises Failure for a fault."""
     log = ending.log
     if plan.stall and (message := plan.stall.found_in(log)):
         return Verdict(plan.stall.status, message)
     if ending.exit_status is None:
-        message = f"{plan.name} ran for more than {ending.timeout_s:g} s"
+        message = timeout_message(plan, ending.timeout_s)
         if plan.remember_timeout and ending.timeout_s == plan.timeout_s:
             return Verdict(Status.TIMEOUT, message)
         raise Failure(Status.TIMEOUT, message)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from dse.digests import digest
 from dse.engine.cache import Cache, Entry
+from dse.engine.ending import timeout_message
 from dse.engine.executors import Executor
 from dse.engine.plan import LOG, Blob, Failure, Outcome, Plan, Steps, UnreadableReport
 from dse.engine.programs import is_program
@@ -35,7 +36,9 @@ class NotCached(Exception):
 
 
 class Engine:
-    def __init__(self, cache: Cache, executor: Executor | None, timeout_s: float, toolbox: Toolbox) -> None:
+    def __init__(
+        self, cache: Cache, executor: Executor | None, timeout_s: float, toolbox: Toolbox, retry_timeouts: bool = False
+    ) -> None:
         self.cache = cache
         self.toolbox = toolbox
         self.slots = executor.slots if executor else 0
@@ -45,6 +48,7 @@ class Engine:
         """Seconds, by key, of every plan that was asked for. A cached one counts with the time that it once took."""
         self._executor = executor
         self._timeout_s = timeout_s
+        self._retry_timeouts = retry_timeouts
         self._runs: dict[str, asyncio.Task[Entry]] = {}
         self._waiting: list[tuple[float, int, int, asyncio.Future[None]]] = []
         self._arrivals = itertools.count()
@@ -105,10 +109,28 @@ class Engine:
         if key not in self._runs:
             if entry := self.cache.get(key):
                 return entry
+            self._check_for_earlier_timeout(plan, key)
             if self._executor is None:
                 raise NotCached
             self._runs[key] = asyncio.create_task(self._run(self._executor, plan, key, priority))
         return await self._runs[key]
+
+    def _check_for_earlier_timeout(self, plan: Plan, key: str) -> None:
+        """Raise Failure for a plan that has already had as much time as it would get now."""
+        earlier = None if self._retry_timeouts else self.cache.get(_timeout_key(key))
+        if earlier and earlier.seconds >= self._limit_s(plan):
+            advice = "A longer `timeout` or --retry-timeouts runs it again"
+            raise Failure(Status.TIMEOUT, f"{earlier.message} when it was last tried. {advice}")
+
+    def _limit_s(self, plan: Plan) -> float:
+        return min(self._timeout_s, plan.timeout_s or self._timeout_s)
+
+    def _remember_timeout(self, plan: Plan, key: str, failure: Failure) -> None:
+        """Not where a cluster's walltime has cut the run short."""
+        limit_s = self._limit_s(plan)
+        message = timeout_message(plan, limit_s)
+        if failure.status == Status.TIMEOUT and failure.message.startswith(message):
+            self.cache.put(_timeout_key(key), Entry(plan.name, {}, limit_s, Status.TIMEOUT, message))
 
     async def _run(self, executor: Executor, plan: Plan, key: str, priority: float) -> Entry:
         cores = min(plan.cores, executor.slots)
@@ -120,6 +142,9 @@ class Engine:
             entry = await executor.run(plan, key, self.toolbox, self.cache, self._timeout_s)
             self.started[key] = entry.seconds
             return entry
+        except Failure as failure:
+            self._remember_timeout(plan, key, failure)
+            raise
         finally:
             self._busy -= cores
             self._admit(executor, _TURNS_TO_FOLLOW_UP)
@@ -135,3 +160,7 @@ class Engine:
             if not turn.cancelled():
                 self._busy += cores
                 turn.set_result(None)
+
+
+def _timeout_key(key: str) -> str:
+    return digest(key, "timeout")

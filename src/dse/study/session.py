@@ -27,6 +27,7 @@ class Resources:
     jobs: int | None = None
     cache: Cache | None = None
     cluster: ClusterSettings | None = None
+    retry_timeouts: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def open_engine(timeout_s: float, resources: Resources, observer: Observer | Non
     else:
         executor = LocalExecutor(resources.jobs)
     with closing(executor), cache.in_use():
-        yield Engine(cache, executor, timeout_s, full_toolbox())
+        yield Engine(cache, executor, timeout_s, full_toolbox(), resources.retry_timeouts)
 
 
 @contextmanager
