@@ -16,7 +16,7 @@ missing=$$(for package in $(1); do \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; }
 endef
 
-.PHONY: sweep test test-tools lint setup lock
+.PHONY: sweep test test-tools lint setup tables lock
 
 sweep: setup ## Run the quickstart study
 	.venv/bin/dse sweep configs/quickstart.yaml
@@ -47,6 +47,9 @@ setup: .venv/installed ## Install dse into .venv, and the ASIC tools
 	.venv/bin/uv pip install --quiet --compile-bytecode --python .venv -r requirements-dev.txt -e .
 	.venv/bin/python -m compileall -q src
 	touch $@
+
+tables: .venv/installed ## Rewrite the tables of docs/studies.md from results/
+	.venv/bin/python docs/studies/tables.py
 
 lock: | .venv/bin/uv ## Lock the development dependencies anew
 	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \

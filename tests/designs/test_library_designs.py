@@ -11,7 +11,8 @@ from dse.config.study import built_in_architectures, load_study, select
 
 pytestmark = pytest.mark.in_process
 
-NAMES = list(built_in_architectures())
+NAMES = [name for name, found in built_in_architectures().items() if not found.keys.hls]
+"""test_hls.py has the others."""
 ONE_OF_EACH_FAMILY = (
     "seq-blamka-reg",
     "dadda_multiplier",

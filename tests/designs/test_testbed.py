@@ -5,6 +5,10 @@ import json
 import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dse.study.testbed.overclocking import highest_passing
 
 pytestmark = pytest.mark.in_process
 
@@ -127,3 +131,18 @@ def test_the_export_passes_lint(project):
 def test_it_passes_cocotbext_axi(project):
     (row,) = json.loads(project.dse("verify", "configs/testbed-axi.yaml", "--jobs", 1, "--json").stdout)["rows"]
     assert row["verified"] == "rtl"
+
+
+@pytest.mark.needs("iverilog", "sta", "osu018")
+def test_real_data_stays_short_of_the_static_path(project):
+    (row,) = rows_of(project, "--bytes", "100", "--find-fmax", "--fmax-bytes", "200")
+    (shorter,) = rows_of(project, "--bytes", "100", "--find-fmax", "--fmax-bytes", "2", "--core-clock", "50MHz")
+    assert row["static_fmax_mhz"] == shorter["static_fmax_mhz"]
+    assert row["static_fmax_mhz"] < row["experimental_fmax_mhz"] < shorter["experimental_fmax_mhz"]
+    assert row["experimental_fmax_mhz"] < 1.5 * row["static_fmax_mhz"]
+    assert (row["core_mhz"], shorter["core_mhz"]) == (row["experimental_fmax_mhz"], 50)
+
+
+@given(st.integers(1, 5000), st.integers(0, 3000))
+def test_the_search_ends_on_the_last_step_that_passes(safe, margin):
+    assert highest_passing(lambda step: step <= safe + margin, safe) == safe + margin

@@ -86,6 +86,38 @@ def test_a_hanging_tool_times_out_and_the_rest_goes_on(project, hanging):
     wait_for(lambda: not any(map(alive, hanging.read_text().split())))
 
 
+def test_a_timeout_is_remembered_until_the_limit_is_longer_or_a_retry_is_asked_for(project, hanging):
+    project.sweep(config())
+    seeds = config(constraints="frequency: 50 MHz, seeds: 2")
+    project.sweep(seeds + "timeout: 3 s\n")
+    (project.folder / "hang").unlink()
+    project.sweep(seeds + "timeout: 2 s\n")
+    remembered = project.table("out/trials.csv")[1]
+    assert remembered["status"] == "timeout"
+    assert "more than 3 s when it was last tried" in remembered["note"]
+    project.dse("sweep", "--out", "out", "--retry-timeouts")
+    assert [trial["status"] for trial in project.table("out/trials.csv")] == ["met", "met"]
+
+
+@pytest.mark.parametrize(("cleared", "status"), [(900, "met"), (50, "unroutable")])
+def test_a_route_that_stalls_is_stopped_and_tried_once_for_short_wires(project, cleared, status):
+    project.tool(
+        "nextpnr-ecp5",
+        f"""{SEED}import time
+gain = {cleared} if '--no-tmdriv' in sys.argv else 50
+for thousand in range(1, 30):
+    print(f'Info: {{thousand}}000 | 5 995 | 5 995 | {{30_000 - thousand * gain}}| 0.31 1.39|', flush=True)
+time.sleep(600 if gain == 50 else 0)
+{REPORT}""",
+    )
+    (row,) = project.sweep(config(), status=int(status != "met"))
+    assert (row["status"], "--no-tmdriv" in row["note"]) == (status, True)
+    assert ("29,450 connections left" in row["note"]) == (status == "unroutable")
+    assert (
+        json.loads(project.dse("sweep", "--out", "out", "--json", status=int(status != "met")).stdout)["tool_runs"] == 0
+    )
+
+
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
 def test_no_tool_survives_and_a_rerun_resumes(project, hanging, sent, status):
     project.write("dse.yaml", config(constraints="frequency: 50 MHz, seeds: 2"))

@@ -13,6 +13,7 @@ from dse.netlist.logic import X
 from dse.power import glitches, machine_code
 from dse.power.glitches import GlitchSimulator
 from dse.power.instances import group_by_cell
+from dse.power.overclocked import Overclocked
 from dse.power.replay import output_left_unknown, replay
 from dse.power.sta_files import Arc, Delays, PathDelay
 from dse.power.timed_netlist import timed_netlist
@@ -288,3 +289,24 @@ def test_machine_code_is_compiled_once_and_again_if_damaged(tmp_path, monkeypatc
     assert run()[1] == first
     stored.write_bytes(stored.read_bytes()[:100])
     assert run()[1] != first
+
+
+@pytest.mark.parametrize(("period_ps", "cycles_late"), [(2000, 0), (1150, 0), (1149, 1), (575, 1), (574, 2), (300, 3)])
+def test_an_overclocked_path_delivers_its_values_whole_cycles_late(period_ps, cycles_late):
+    """The path takes 100 ps from the clock, 1,000 through its buffers and 50 for set-up."""
+    netlist = Netlist(1)
+    net = netlist.add("DFF", CLOCK, netlist.inputs[0])
+    for _ in range(10):
+        net = netlist.add("BUF", net)
+    netlist.add("DFF", CLOCK, net)
+    core = Overclocked(netlist.module(), CELLS, "clk", netlist.delays, {("u11", "D"): (50 * PS, 50 * PS)})
+    core.power_up(1e6 / period_ps, np.random.default_rng(0))
+    sent = np.random.default_rng(1).integers(0, 2, 40).astype(np.uint8)
+    received = []
+    for bit in sent:
+        received.append(core.settle(np.array([bit]))[0])
+        core.tick()
+    latency = 2 + cycles_late
+    assert received[latency:] == sent[:-latency].tolist()
+    if not cycles_late:
+        assert core.settled_mhz == pytest.approx(1e6 / 1150)

@@ -162,5 +162,6 @@ class DesignMaker:
             vectors=files.vectors,
             latency=int(self.declared.evaluate(("model", "latency"), keys.latency, point.values)),
             parameters=point.values,
+            done_with_start=bool(self.declared.keys.hls and not self.declared.keys.sources),
         )
         return Model(files.contents, settings)

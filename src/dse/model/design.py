@@ -45,6 +45,8 @@ class ModelSettings:
     protocol: Literal["lwc", "axi-stream"] | None = field(default=None, metadata=ONLY_IF_SET)
     ports: dict[str, list[str]] = field(default_factory=dict, metadata=ONLY_IF_SET)
     byte_order: Literal["little", "big"] | None = field(default=None, metadata=ONLY_IF_SET)
+    done_with_start: bool = field(default=False, metadata=ONLY_IF_SET)
+    """Whether `done` counts in an operation's first cycle. Elsewhere it may still be high from the one before."""
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,8 @@ def handshake(
         elif idle_cycles and not sending and (settings.ready or not busy):
             idle_cycles -= 1
         waited += 1
-        if busy and outputs[settings.done]:
+        may_end = busy or (offered and settings.done_with_start)
+        if may_end and outputs[settings.done]:
             received += [outputs[port] for port in settings.outputs]
         if len(received) == settings.words * len(settings.outputs):
             check(len(timing.ends), received)
