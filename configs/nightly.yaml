@@ -5,4 +5,4 @@ architectures: [blake2b-ref, seq-blamka-reg]
 reference: blake2b-ref
 targets:
   - {name: osu018, constraints: {frequency: 100 MHz}}
-  - {name: ecp5, constraints: {frequency: 50 MHz, seeds: 2}}
+  - {name: ecp5, constraints: {frequency: 50 MHz, strategy: default, seeds: 2}}

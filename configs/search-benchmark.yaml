@@ -1,6 +1,22 @@
-# The designs of `dse benchmark search`. The last two were not used to tune the strategies or the search.
+# The designs of `dse benchmark search`. The last three were not used to tune the strategies or the search.
 name: search-benchmark
-architectures: [blake2b-ref, crc32, mac16, sort4, alu32, chacha-quarter]
-targets: [osu018, ecp5]
+architectures:
+  - blake2b-ref
+  - crc32
+  - mac16
+  - sort4
+  - alu32
+  - chacha-quarter
+  - {name: dadda-10, base: dadda_multiplier, variables: {width: 10}}
+  - {name: array-8, base: carry_save_multiplier, variables: {width: 8}}
+  - name: keccak-f100
+    base: keccak-f400-x1
+    variables: {lane_bits: 4}
+    model:  # without the known answers of Keccak-f[400]
+      {file: ../designs/keccak/keccak.py, function: permute, inputs: state_i, outputs: state_o, start: start_i, ready: ready_o, done: done_o}
+targets:
+  - osu018
+  # Without `for-clock`, which aims at area, and would cost Minerva a synthesis for each of its clocks.
+  - {name: ecp5, strategies: [default, narrow-luts, abc-flow2, abc-flow3, booth, timing-weight, ripup, static-placer]}
 constraints:
   minerva: {range: [20 MHz, 500 MHz], n: 16, r: 12}

@@ -14,6 +14,12 @@ abc-flow3:
 booth:
   description: Booth-encoded multipliers
   before: [wreduce, booth]
+  slow: true
+for-clock:
+  description: ABC9 is told the clock, and maps for area whatever has time to spare
+  goal: area
+  before: [scratchpad -copy abc9.script.flow2 abc9.script]
+  logic_share: 0.67
 timing-weight:
   description: The placer gives more weight to critical nets
   after: default

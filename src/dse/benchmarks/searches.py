@@ -2,20 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from statistics import geometric_mean
 
 from dse.errors import DseError
+from dse.model.row import Row
 from dse.model.study import Study
-from dse.model.target import Algorithm, Constraints, Target
+from dse.model.target import Algorithm, Constraints, Target, Trial
+from dse.study.goals import fixed
 from dse.study.observer import Observer
 from dse.study.scheduler import Task
-from dse.study.session import Resources
+from dse.study.session import Resources, open_session
 from dse.study.sweep import sweep
 
 MATCHED = "adaptive at binary's trials"
 REPAIRED = "default, repaired once"
 """A harder baseline than `binary`, which has no timing repair."""
-_RIVALS = {"minerva": "adaptive", "binary": MATCHED, REPAIRED: MATCHED}
+MINERVA_REPAIRED = "minerva, repaired once"
+_RIVALS = {"minerva": "adaptive", MINERVA_REPAIRED: "adaptive", "binary": MATCHED, REPAIRED: MATCHED}
+_SHARES = {"1/10": 1 / 10, "1/5": 1 / 5, "1/3": 1 / 3, "1/2": 1 / 2, "all": 1}
+"""Of Minerva's tool time."""
+
+
+@dataclass(frozen=True)
+class Gain:
+    """A trial that was faster than all before it."""
+
+    tool_seconds: float
+    """From the start of the search."""
+    fmax_mhz: float
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,18 @@ class SearchResult:
     trials: int
     tool_runs: int
     tool_seconds: float
+    curve: tuple[Gain, ...]
+
+    def fmax_after(self, tool_seconds: float) -> float:
+        return max((gain.fmax_mhz for gain in self.curve if gain.tool_seconds <= tool_seconds), default=0)
+
+
+def _curve(trials: Sequence[Row]) -> tuple[Gain, ...]:
+    gains: list[Gain] = []
+    for trial, seconds in zip(trials, accumulate(trial.tool_seconds or 0 for trial in trials), strict=True):
+        if trial.fmax_mhz and (not gains or trial.fmax_mhz > gains[-1].fmax_mhz):
+            gains.append(Gain(round(seconds, 1), trial.fmax_mhz))
+    return tuple(gains)
 
 
 def _result(task: Task, algorithm: str, trials: int | None = None) -> SearchResult:
@@ -45,6 +72,23 @@ def _result(task: Task, algorithm: str, trials: int | None = None) -> SearchResu
         trials=len(ran),
         tool_runs=sum(trial.tool_runs or 0 for trial in ran),
         tool_seconds=round(sum(trial.tool_seconds or 0 for trial in ran), 1),
+        curve=_curve(ran),
+    )
+
+
+def _with_repair(search: SearchResult, repair: Task) -> SearchResult:
+    """`repair` has run the search's fastest trial again, and then a round of repair on it."""
+    repaired = repair.trials[-1]
+    seconds = round(search.tool_seconds + (repaired.tool_seconds or 0), 1)
+    fmax_mhz = max(search.fmax_mhz, repaired.fmax_mhz or 0)
+    return replace(
+        search,
+        algorithm=MINERVA_REPAIRED,
+        fmax_mhz=fmax_mhz,
+        trials=search.trials + 1,
+        tool_runs=search.tool_runs + (repaired.tool_runs or 0),
+        tool_seconds=seconds,
+        curve=(*search.curve, Gain(seconds, fmax_mhz)),
     )
 
 
@@ -59,10 +103,20 @@ def compare_searches(study: Study, jobs: int | None, observer: Observer) -> list
     def run(selection: Study) -> Sequence[Task]:
         return sweep(selection, None, Resources(jobs), observer).tasks
 
-    def run_adaptive(design: str, target: Target, budget: int) -> Task:
+    def only(design: str, target: Target) -> Study:
         variants = tuple(variant for variant in study.variants if variant.name == design)
-        targets = (_searching(target, ("adaptive",), budget),)
-        return run(replace(study, variants=variants, targets=targets))[0]
+        return replace(study, variants=variants, targets=(target,))
+
+    def run_adaptive(design: str, target: Target, budget: int) -> Task:
+        return run(only(design, _searching(target, ("adaptive",), budget)))[0]
+
+    def repair_fastest(search: Task) -> Task:
+        fastest = max(search.trials, key=lambda trial: trial.fmax_mhz or 0)
+        assert fastest.tool_mhz and fastest.strategy
+        trial = Trial(fastest.tool_mhz, fastest.strategy)
+        goal = replace(fixed("repair", [trial, replace(trial, repairs=1)], None), signed_off=False)
+        with open_session(only(search.design.name, search.on.target), Resources(jobs), observer) as session:
+            return session.measure([Task(session.designs[0], search.on, goal)]).tasks[0]
 
     targets = tuple(_searching(target, ("minerva", "binary", "adaptive")) for target in study.targets)
     ran = run(replace(study, targets=targets))
@@ -77,6 +131,7 @@ def compare_searches(study: Study, jobs: int | None, observer: Observer) -> list
         if binary.on.flow.repairs():  # with one strategy, the second trial of `adaptive` is its first round of repair
             default_only = replace(target, searched=target.searched[:1])
             results.append(_result(run_adaptive(binary.design.name, default_only, 2), REPAIRED))
+            results.append(_with_repair(_result(minerva, "minerva"), repair_fastest(minerva)))
     order = [target.name for target in study.targets]
     return sorted(results, key=lambda result: order.index(result.target))
 
@@ -107,4 +162,22 @@ def ratios(results: list[SearchResult]) -> list[dict[str, object]]:
                     "worst tool time": max(seconds),
                 }
             )
+    return summary
+
+
+def over_time(results: list[SearchResult]) -> list[dict[str, object]]:
+    """For each search, its fmax over Minerva's last, after shares of Minerva's tool time. Each is a geometric mean.
+
+    It is None while a design has no figure yet.
+    """
+    minervas = {(each.target, each.design): each for each in results if each.algorithm == "minerva"}
+    summary: list[dict[str, object]] = []
+    for target, algorithm in dict.fromkeys((result.target, result.algorithm) for result in results):
+        searches = [each for each in results if (each.target, each.algorithm) == (target, algorithm)]
+        pairs = [(search, minervas[target, search.design]) for search in searches]
+        line: dict[str, object] = {"target": target, "algorithm": algorithm}
+        for name, share in _SHARES.items():
+            reached = [search.fmax_after(share * minerva.tool_seconds) / minerva.fmax_mhz for search, minerva in pairs]
+            line[name] = geometric_mean(reached) if all(reached) else None
+        summary.append(line)
     return summary

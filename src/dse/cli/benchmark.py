@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dse.benchmarks import cluster, kills, overhead, repair, report_page, searches, sources
+from dse.benchmarks import cluster, kills, overhead, repair, report_page, searches, sources, xeda
 from dse.cli import benchmark_explore, benchmark_power, options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json
@@ -130,10 +130,31 @@ def repair_growth(gates: int, as_json: bool) -> None:
 def search(
     config: Path, designs: tuple[str, ...], targets: tuple[str, ...], out: Path | None, jobs: int | None, as_json: bool
 ) -> None:
-    """Run minerva, binary and adaptive on the designs and targets of CONFIG, and write searches.csv."""
+    """Run minerva, binary and adaptive on the designs and targets of CONFIG, and write searches.csv and curves.csv."""
     study = load_study(config, designs, targets)
     with TerminalProgress() as progress:
         results = searches.compare_searches(study, jobs, progress)
-    rows = [asdict(result) for result in results]
-    write_atomically(options.out_folder(out, study) / "searches.csv", to_csv(rows, list(rows[0])))
-    _print({"searches": rows, "adaptive over": searches.ratios(results)}, as_json)
+    rows = [{name: value for name, value in asdict(result).items() if name != "curve"} for result in results]
+    curves = [
+        {"target": result.target, "design": result.design, "algorithm": result.algorithm} | asdict(gain)
+        for result in results
+        for gain in result.curve
+    ]
+    for name, table in (("searches.csv", rows), ("curves.csv", curves)):
+        write_atomically(options.out_folder(out, study) / name, to_csv(table, list(table[0])))
+    _print(
+        {"searches": rows, "adaptive over": searches.ratios(results), "over time": searches.over_time(results)}, as_json
+    )
+
+
+@command.command("xeda")
+@click.argument("config", type=click.Path(path_type=Path), default="configs/xeda-benchmark.yaml")
+@options.out
+@options.as_json
+def beside_xeda(config: Path, out: Path | None, as_json: bool) -> None:
+    """Map CONFIG's combinational designs for its clock on ECP5, with dse and with Xeda, and write xeda.csv."""
+    study = load_study(config)
+    with TerminalProgress() as progress:
+        rows = [asdict(result) for result in xeda.compare_with_xeda(study, progress)]
+    write_atomically(options.out_folder(out, study) / "xeda.csv", to_csv(rows, list(rows[0])))
+    _print({"mappings": rows}, as_json)

@@ -1,6 +1,6 @@
 """From a target's keys to a Target: built-in values, the flow's options, strategies and constraints."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import get_args
@@ -10,7 +10,17 @@ from dse.config.document import Document, Place
 from dse.errors import InputError, suggestion
 from dse.flows.base import AnyFlow
 from dse.flows.registry import installed_flows
-from dse.model.target import DEFAULT_STRATEGY, Algorithm, Constraints, DesignPoint, Search, Settings, Strategy, Target
+from dse.model.target import (
+    DEFAULT_STRATEGY,
+    FOR_CLOCK,
+    Algorithm,
+    Constraints,
+    DesignPoint,
+    Search,
+    Settings,
+    Strategy,
+    Target,
+)
 from dse.sources.file_lists import find
 
 SMALL_BUDGET = 4
@@ -61,13 +71,16 @@ def make_target(source: Document, place: Place, keys: schema.Target, config: sch
     wanted = keys.constraints or config.constraints or schema.Constraints()
     wanted_at = (*place, "constraints") if keys.constraints else ("constraints",)
     check_strategy((*wanted_at, "strategy"), wanted.strategy)
+    searched = _searched(keys, strategies)
+    is_left_to_us = "strategy" not in wanted.model_fields_set and DEFAULT_STRATEGY not in keys.custom_strategies
+    tried_first = FOR_CLOCK if is_left_to_us and FOR_CLOCK in searched else None
     return Target(
         name=keys.name,
         flow=flow.name,
         options=options,
         strategies=tuple(strategies.values()),
-        searched=_searched(keys, strategies),
-        constraints=_constraints(wanted, config),
+        searched=searched,
+        constraints=replace(_constraints(wanted, config), tried_first=tried_first),
         optional=keys.optional,
     )
 

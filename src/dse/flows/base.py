@@ -111,6 +111,10 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
         """Whether this strategy turns spare time into a smaller area."""
         return False
 
+    def can_win(self, strategy: str) -> bool:
+        """Whether a search has any use for this strategy on this target."""
+        return True
+
     def repairs(self) -> bool:
         """Whether a trial can ask for rounds of timing repair."""
         return False

@@ -12,6 +12,8 @@ Objective = Literal["throughput", "throughput-per-area"]
 DesignPoint = Literal["MinArea", "MaxSpeed", "TradeOff0", "TradeOff1"]
 
 DEFAULT_STRATEGY = "default"
+FOR_CLOCK = "for-clock"
+"""Where a target has this strategy, a fixed clock tries it before the default."""
 
 
 class Settings(BaseModel):
@@ -56,6 +58,8 @@ class Constraints:
     power_clock_mhz: float | None = None
     zero_delay_power: bool = field(default=False, metadata=ONLY_IF_SET)
     """Whether power is simulated without gate delays, and so without glitches."""
+    tried_first: str | None = field(default=None, metadata=ONLY_IF_SET)
+    """A smaller strategy for fixed clocks. `strategy` runs only where this one misses the clock."""
 
 
 @dataclass(frozen=True)

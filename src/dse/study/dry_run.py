@@ -73,7 +73,7 @@ async def _count(engine: Engine, circuit: Circuit | Failure | None, target: Loca
     if isinstance(circuit, Failure):
         return Count()
     if circuit is None:
-        return Count(goal.trials_expected, exact=not goal.search)
+        return Count(goal.trials_expected, exact=goal.has_exact_count)
     asked = 0
     cached = 0
     batches = goal.start()
@@ -85,7 +85,7 @@ async def _count(engine: Engine, circuit: Circuit | Failure | None, target: Loca
             asked += len(batch)
             cached += len(known)
             if len(known) < len(batch):
-                return Count(max(asked, goal.trials_expected), cached, exact=not goal.search)
+                return Count(max(asked, goal.trials_expected), cached, exact=goal.has_exact_count)
             batch = batches.send(known)
     return Count(asked, cached)
 

@@ -1,10 +1,11 @@
 """What is asked of one design on one target: which trials to run, and which of them each row reports."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from dse.flows.base import AnyFlow
+from dse.model.status import Status
 from dse.model.target import Algorithm, Search, Target, Trial
 from dse.search import clock
 from dse.search.clock import design_points
@@ -33,6 +34,12 @@ class Goal:
     """None for a fixed clock."""
     signed_off: bool = True
     """Whether its rows get netlist simulation and power."""
+    may_go_on: bool = False
+    """Whether a fixed clock may take more trials than expected."""
+
+    @property
+    def has_exact_count(self) -> bool:
+        return not self.search and not self.may_go_on
 
 
 def goals_of(flow: AnyFlow) -> Iterator[Goal]:
@@ -42,7 +49,11 @@ def goals_of(flow: AnyFlow) -> Iterator[Goal]:
     seeds = wanted.seeds if flow.seeded else 1
     for mhz in wanted.frequencies_mhz:
         trials = [Trial(mhz, wanted.strategy, seed) for seed in range(1, seeds + 1)]
-        yield fixed(f"{mhz:.10g} MHz", trials, mhz)
+        goal = fixed(f"{mhz:.10g} MHz", trials, mhz)
+        if wanted.tried_first:
+            smaller = [replace(trial, strategy=wanted.tried_first) for trial in trials]
+            goal = replace(goal, start=partial(_smaller_first, smaller, trials), may_go_on=True)
+        yield goal
     space = space_of(flow)
     for algorithm in wanted.algorithms:
         yield _search_goal(algorithm, space, target)
@@ -51,7 +62,8 @@ def goals_of(flow: AnyFlow) -> Iterator[Goal]:
 
 
 def space_of(flow: AnyFlow) -> Space:
-    strategies = tuple(map(flow.target.strategy, flow.target.searched))
+    default, *others = flow.target.searched
+    strategies = tuple(map(flow.target.strategy, [default, *filter(flow.can_win, others)]))
     relaxing = frozenset(filter(flow.relaxes, flow.target.searched))
     return Space(strategies, flow.seeded, flow.timing_driven, flow.probe_mhz, relaxing, flow.repairs())
 
@@ -64,6 +76,13 @@ def fixed(label: str, trials: list[Trial], mhz: float | None) -> Goal:
 
     report = Report(label, partial(best, search=Search()), lambda _: mhz)
     return Goal(label, start, (report,), len(trials))
+
+
+def _smaller_first(smaller: list[Trial], faster: list[Trial]) -> Batches:
+    """A fault, such as a timeout, would only repeat itself. So would a design without timing."""
+    observed = yield smaller
+    if all(seen.status in (Status.MISSED, Status.UNROUTABLE, Status.DOES_NOT_FIT) for seen in observed):
+        yield faster
 
 
 def _search_goal(algorithm: Algorithm, space: Space, target: Target) -> Goal:

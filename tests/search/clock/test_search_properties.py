@@ -91,16 +91,17 @@ def test_a_larger_budget_keeps_improving():
 
 
 def test_adaptive_stops_when_gains_stop():
-    assert len(history("adaptive", space(2), lambda trial: observe(trial, 100), tool_seconds=1e9)) == 10
+    assert len(history("adaptive", space(2), lambda trial: observe(trial, 100), tool_seconds=1e9)) == 4 + 8
 
 
 def test_slow_strategies_run_after_seeds_have_had_their_turns():
     strategies = (Strategy("default", {}), Strategy("slow", {}, slow=True), Strategy("quick", {}))
-    seen = history("adaptive", Space(strategies), lambda trial: observe(trial, 100), budget=4)
+    seen = history("adaptive", Space(strategies), lambda trial: observe(trial, 100), budget=5)
     assert [(one.trial.strategy, one.trial.seed) for one in seen] == [
         ("default", 1),
         ("quick", 1),
         ("default", 2),
+        ("quick", 2),
         ("slow", 1),
     ]
 
@@ -125,16 +126,35 @@ def test_a_repair_continues_a_trial_that_gave_figures(algorithm, where, flow, ob
         measured |= {one.trial for one in batch if one.fmax_mhz}
 
 
-def test_adaptive_repairs_the_leader_until_two_rounds_gain_nothing_and_then_the_next_best():
+def test_adaptive_repairs_the_default_then_the_leader_until_two_rounds_gain_nothing_and_then_the_next_best():
     def flow(trial):
         mapped = {"default": 100, "s2": 103}[trial.strategy] - trial.seed
         return observe(trial, mapped * (1, 1.08, 1.07, 1.12)[min(trial.repairs, 3)])
 
-    seen = history("adaptive", space(2, repairs=True), flow, budget=17)
+    seen = history("adaptive", space(2, repairs=True), flow, budget=10)
     repaired = [(one.trial.strategy, one.trial.seed, one.trial.repairs) for one in seen if one.trial.repairs]
-    assert repaired == [*(("s2", 1, rounds) for rounds in range(1, 6)), ("s2", 2, 1)]
+    assert repaired == [("default", 1, 1), ("default", 1, 2), *(("s2", 1, rounds) for rounds in range(1, 6))]
     # A repaired netlist does not put the other strategy out of the race.
-    assert Trial(100, "default", 2) in [one.trial for one in seen]
+    longer = history("adaptive", space(2, repairs=True), flow, budget=20)
+    assert Trial(100, "default", 2) in [one.trial for one in longer]
+
+
+def test_without_a_budget_the_search_ends_when_repair_no_longer_pays():
+    def flow(trial):
+        return observe(trial, (100, 108, 111, 112, 112.5, 112.6, 112.6)[min(trial.repairs, 6)])
+
+    short = history("adaptive", space(repairs=True), flow)
+    assert [one.trial for one in short] == [Trial(100, repairs=rounds) for rounds in range(4)]
+    longer = history("adaptive", space(repairs=True), flow, budget=9)
+    assert longer[:4] == short
+    assert Trial(100, repairs=4) in [one.trial for one in longer]
+
+
+def test_without_a_budget_a_default_that_crashes_is_not_the_end():
+    def flow(trial):
+        return Observation(trial, Status.ERROR) if trial.strategy == "default" else observe(trial, 100)
+
+    assert best(history("adaptive", space(repairs=True), flow), Search()).fmax_mhz == 100
 
 
 def test_a_repair_that_passes_the_area_limit_is_the_last():
@@ -235,3 +255,18 @@ def test_design_points_lie_two_thirds_and_five_sixths_of_the_way():
     assert [design_points.pick(point, seen).fmax_mhz for point in points] == pytest.approx(
         [100, 400, 300, 350], abs=0.01
     )
+
+
+def test_a_trade_off_between_the_lean_and_the_fast_mapping_comes_from_repairing_the_lean_one():
+    def flow(trial):
+        if trial.strategy == "small":
+            return observe(trial, 100, area=1000)
+        fmax, area = (280, 1500) if trial.mhz <= 280 else (400, 3000)
+        return observe(trial, fmax + 40 * trial.repairs, area + 100 * trial.repairs)
+
+    strategies = (Strategy("default", {}), Strategy("small", {}, goal="area"))
+    where = Space(strategies, seeded=False, probe_mhz=20_000, relaxing=frozenset({"default"}), repairs=True)
+    points = ("MinArea", "TradeOff0", "TradeOff1", "MaxSpeed")
+    batches = within_budget(design_points.design_points(where, Search(budget=1), points), None)
+    seen = [one for batch in run(batches, flow) for one in batch]
+    assert [design_points.pick(point, seen).area for point in points] == [1000, 1600, 1700, 3000]

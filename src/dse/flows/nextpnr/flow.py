@@ -71,6 +71,10 @@ class Nextpnr(Flow[Options, StrategySettings]):
     def relaxes(self, strategy: str) -> bool:
         return bool(self.settings(strategy).logic_share)
 
+    def can_win(self, strategy: str) -> bool:
+        """Booth encoding turns each multiplier into logic before it can become a DSP block."""
+        return not (self.options.hard_blocks and "booth" in self.settings(strategy).before)
+
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
         settings = self.settings(trial.strategy)
         synthesised, taps = yield from self._synthesise(circuit, trial)

@@ -1,7 +1,7 @@
 """The searches for the highest clock of one design."""
 
 from dse.model.target import Algorithm, Search, Target
-from dse.search.clock.adaptive import DEFAULT_BUDGET, adaptive
+from dse.search.clock.adaptive import DEFAULT_BUDGET, OPENING_TRIALS, adaptive
 from dse.search.clock.base import Batches, Space, within_budget
 from dse.search.clock.binary import binary
 from dse.search.clock.design_points import SPEED_BUDGET
@@ -25,7 +25,7 @@ def start(algorithm: Algorithm, space: Space, search: Search) -> Batches:
 def search_trials_expected(algorithm: Algorithm, target: Target) -> int:
     """The budget, or a guess where there is none."""
     search = target.constraints.search
-    guesses = {"adaptive": DEFAULT_BUDGET, "binary": 10}
+    guesses = {"adaptive": OPENING_TRIALS, "binary": 10}
     return search.budget or guesses.get(
         algorithm, (search.parallel_runs + search.precision_range) * len(target.searched)
     )

@@ -1,4 +1,4 @@
-"""The default search: race the strategies, then spend what is left on the leaders."""
+"""The default search: first what gains most for its time, then a race of the strategies and of their seeds."""
 
 import itertools
 from collections.abc import Iterator
@@ -9,6 +9,10 @@ from dse.model.target import Search, Strategy, Trial
 from dse.search.clock.base import Batches, Observation, Space, best, score
 
 DEFAULT_BUDGET = 8
+OPENING_TRIALS = 4
+"""On a flow without timing repair, the opening has at least this many."""
+PAYING_GAIN = 0.012
+"""The opening ends with a round of repair that gains less. The next would gain about half as much."""
 STALE_TRIALS = 8
 """Without a budget of trials, the search ends after this many in a row that gain nothing."""
 CONTENDER_MARGIN = 0.04
@@ -27,12 +31,16 @@ def adaptive(space: Space, search: Search) -> Batches:
     race = _Race(space, search)
     if space.timing_driven:  # the first slack says what to ask for
         race.history += yield [Trial(space.probe_mhz, space.default)]
+    elif not race.area_matters:
+        yield from race.opening()
+        if race.record() and not search.budget and not search.tool_seconds:
+            return
     stale = 0
     while batch := race.next_batch():
         before = race.record()
         race.history += yield batch
         if space.repairs:
-            yield from race.repair_leader()
+            yield from race.finish_repair_of_leader()
         stale = stale + len(batch) if race.record() <= before * (1 + MIN_GAIN) and not race.untried() else 0
         if search.budget is None and stale >= STALE_TRIALS:
             return
@@ -44,6 +52,8 @@ class _Race:
         self.history: list[Observation] = []
         self.repaired: list[Observation] = []
         """Kept apart from the history, so that strategies and seeds are compared like with like."""
+        self.closed: set[tuple[float | None, float | None]] = set()
+        """The fmax and area of each netlist whose repair has ended for good."""
         self.area_matters = search.objective == "throughput-per-area" or search.max_area is not None
 
     def top(self) -> float:
@@ -52,22 +62,42 @@ class _Race:
     def record(self) -> float:
         return max([self.top(), *(score(seen, self.search) for seen in self.repaired)])
 
-    def repair_leader(self) -> Batches:
-        """Rounds of timing repair, for as long as they gain, on the best netlist that has had none."""
-        started = {replace(seen.trial, repairs=0) for seen in self.repaired}
-        done = {(seen.fmax_mhz, seen.area) for seen in self.history if seen.trial in started}
-        leader = best((seen for seen in self.history if (seen.fmax_mhz, seen.area) not in done), self.search)
-        if leader is None:
+    def opening(self) -> Batches:
+        """A round of repair gains more than another mapping, and another mapping more than a seed, for like time."""
+        if self.space.repairs:
+            self.history += yield [Trial(self.clock(), self.space.default)]
+            if leader := self.leader():
+                yield from self.repair(leader, PAYING_GAIN, stale_rounds=1, beside=[])
             return
-        # A second seed runs beside the first round, so that even a small budget shows the spread.
-        beside = [] if started else list(itertools.islice(self.variations_of(leader.trial.strategy), 1))
-        reached, patience = score(leader, self.search), 1
-        for rounds in itertools.count(1):
+        quick = [strategy for strategy in self.untried() if not strategy.slow or strategy.name == self.space.default]
+        self.history += yield [Trial(self.clock(), strategy.name) for strategy in quick]
+        if self.top() and (seeds := list(itertools.islice(self.variations(), max(0, OPENING_TRIALS - len(quick))))):
+            self.history += yield seeds
+
+    def leader(self) -> Observation | None:
+        """The best netlist whose repair has not ended."""
+        return best((seen for seen in self.history if (seen.fmax_mhz, seen.area) not in self.closed), self.search)
+
+    def finish_repair_of_leader(self) -> Batches:
+        if leader := self.leader():
+            # A second seed runs beside the first of these, so that even a small budget shows the spread.
+            beside = [] if self.closed else list(itertools.islice(self.variations_of(leader.trial.strategy), 1))
+            self.closed.add((leader.fmax_mhz, leader.area))
+            yield from self.repair(leader, MIN_GAIN, STALE_REPAIRS, beside)
+
+    def repair(self, leader: Observation, least_gain: float, stale_rounds: int, beside: list[Trial]) -> Batches:
+        """Rounds of timing repair, after any that the netlist has had, for as long as they gain."""
+        earlier = [seen for seen in self.repaired if replace(seen.trial, repairs=0) == leader.trial]
+        if not all(score(seen, self.search) for seen in earlier):
+            return
+        reached = max(score(seen, self.search) for seen in [leader, *earlier])
+        patience = 1
+        for rounds in itertools.count(len(earlier) + 1):
             seen, *others = yield [replace(leader.trial, repairs=rounds), *beside]
             self.repaired.append(seen)
             self.history += others
             beside, value = [], score(seen, self.search)
-            patience = STALE_REPAIRS if value > reached * (1 + MIN_GAIN) else patience - 1
+            patience = stale_rounds if value > reached * (1 + least_gain) else patience - 1
             reached = max(reached, value)
             if not (value and patience):
                 return
@@ -108,6 +138,8 @@ class _Race:
         # The turns of the slow strategies, and of the dropped ones, go to the leaders first: those runs are cheaper.
         variations = self.variations()
         turns = max(0, len(self.space.strategies) - len(self.history) - len(quick))
+        if self.space.repairs and quick and not self.closed:  # the leader's repair comes before any seed
+            return quick[:width]
         batch: dict[Trial, None] = {}
         for trial in itertools.chain(quick, itertools.islice(variations, turns), slow, variations):
             batch[trial] = None

@@ -8,9 +8,14 @@ from dse.search.clock.adaptive import adaptive
 from dse.search.clock.base import Batches, Observation, Space, best, within_budget
 
 SPEED_BUDGET = 6
+MOST_REPAIRS = 3
+"""Rounds that a smaller netlist gets in which to reach a trade-off point's clock."""
+REPAIR_REACH = 0.7
+"""Repair cannot bring a netlist to a clock from less than this share of it."""
 SLOWEST_MHZ = 0.001
 TRADE_OFFS: dict[DesignPoint, float] = {"TradeOff0": 2 / 3, "TradeOff1": 5 / 6}
 """The way from MinArea to MaxSpeed. The thesis does not say in what: here it is frequency."""
+LEAN_WAY = 1 / 3
 
 
 def design_points(space: Space, search: Search, points: Sequence[DesignPoint]) -> Batches:
@@ -28,22 +33,59 @@ def design_points(space: Space, search: Search, points: Sequence[DesignPoint]) -
             return
 
     if set(points) != {"MinArea"}:
-        speed = replace(search, objective="throughput", max_area=None)
-        yield from recorded(within_budget(adaptive(space, speed), search.budget or SPEED_BUDGET))
+        speed = replace(search, objective="throughput", max_area=None, budget=search.budget or SPEED_BUDGET)
+        yield from recorded(within_budget(adaptive(space, speed), speed.budget))
     if set(points) == {"MaxSpeed"}:
         return
     small = [strategy.name for strategy in space.strategies if strategy.goal == "area"] or [space.default]
     history += yield [Trial(1 if space.timing_driven else SLOWEST_MHZ, name) for name in small]
 
-    batch = []
-    for point in points:
-        if point in TRADE_OFFS and (mhz := clock_of(point, history)):
-            able = sorted((seen for seen in history if (seen.fmax_mhz or 0) >= mhz), key=lambda seen: seen.area or 0)
-            names = [
-                seen.trial.strategy for seen in able if space.timing_driven or seen.trial.strategy in space.relaxing
-            ]
-            batch += [Trial(mhz, name) for name in list(dict.fromkeys(names))[:2]]
-    yield batch
+    trade_offs = [point for point in points if point in TRADE_OFFS]
+    if not trade_offs:
+        return
+    if not space.timing_driven and (others := _other_mappings(space, history)):
+        history += yield others
+    history += yield [trial for point in trade_offs for trial in _relaxed(space, history, clock_of(point, history))]
+    if not space.repairs:
+        return
+    # A clock that the lean mapping misses gives the fast one, so a slower clock is needed to see the lean one.
+    history += yield _relaxed(space, history, _on_the_way(LEAN_WAY, history))
+    for point in trade_offs:
+        yield from recorded(_repair_up_to(point, history))
+
+
+def _other_mappings(space: Space, history: Sequence[Observation]) -> list[Trial]:
+    """The strategies that MaxSpeed had no need of. They may be a little slower and much smaller."""
+    tried = {seen.trial.strategy for seen in history}
+    others = [each for each in space.strategies if each.name not in tried and not each.after and not each.slow]
+    return [Trial(space.probe_mhz, each.name) for each in others]
+
+
+def _relaxed(space: Space, history: Sequence[Observation], mhz: float | None) -> list[Trial]:
+    """Trials at that clock, with the two smallest strategies that can reach it."""
+    if not mhz:
+        return []
+    able = sorted((seen for seen in history if (seen.fmax_mhz or 0) >= mhz), key=lambda seen: seen.area or 0)
+    names = [seen.trial.strategy for seen in able if space.timing_driven or seen.trial.strategy in space.relaxing]
+    names += [each.name for each in space.strategies if each.name in space.relaxing and not names]
+    return [Trial(mhz, name) for name in list(dict.fromkeys(names))[:2]]
+
+
+def _repair_up_to(point: DesignPoint, history: Sequence[Observation]) -> Batches:
+    """Repair the fastest netlist that is smaller than the point's own, until it meets the clock or is as large."""
+    for _ in range(MOST_REPAIRS):
+        chosen = pick(point, history)
+        asked = {seen.trial for seen in history}
+        smaller = [seen for seen in history if chosen and seen.area and seen.area < (chosen.area or 0)]
+        nearest = best(smaller, Search())
+        if not nearest or not nearest.fmax_mhz or nearest.fmax_mhz < REPAIR_REACH * (clock_of(point, history) or 0):
+            return
+        following = replace(nearest.trial, repairs=nearest.trial.repairs + 1)
+        if following in asked:
+            return
+        (seen,) = yield [following]
+        if seen is pick(point, history):
+            return
 
 
 def _smallest(history: Sequence[Observation], mhz: float = 0) -> Observation | None:
@@ -51,12 +93,16 @@ def _smallest(history: Sequence[Observation], mhz: float = 0) -> Observation | N
     return min(able, key=lambda seen: (seen.area or 0, -(seen.fmax_mhz or 0)), default=None)
 
 
+def _on_the_way(share: float, history: Sequence[Observation]) -> float | None:
+    slowest, fastest = _smallest(history), best(history, Search())
+    if not (slowest and slowest.fmax_mhz and fastest and fastest.fmax_mhz):
+        return None
+    return int(1000 * (slowest.fmax_mhz + share * (fastest.fmax_mhz - slowest.fmax_mhz))) / 1000
+
+
 def clock_of(point: DesignPoint, history: Sequence[Observation]) -> float | None:
     """The clock that a trade-off point must meet."""
-    slowest, fastest = _smallest(history), best(history, Search())
-    if point not in TRADE_OFFS or not (slowest and slowest.fmax_mhz and fastest and fastest.fmax_mhz):
-        return None
-    return int(1000 * (slowest.fmax_mhz + TRADE_OFFS[point] * (fastest.fmax_mhz - slowest.fmax_mhz))) / 1000
+    return _on_the_way(TRADE_OFFS[point], history) if point in TRADE_OFFS else None
 
 
 def pick(point: DesignPoint, history: Sequence[Observation]) -> Observation | None:
