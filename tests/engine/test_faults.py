@@ -449,7 +449,7 @@ def test_a_full_disk_stops_the_sweep_and_loses_nothing(project, monkeypatch):
     project.tool(
         "nextpnr-ecp5", f"{SEED}if os.path.exists({str(full)!r}): sys.exit('write: No space left on device')\n{REPORT}"
     )
-    project.sweep(config())
+    project.sweep(config(constraints="frequency: 50 MHz, strategy: default"))
     before = {path.name: path.read_bytes() for path in (project.folder / "out").glob("*.*")}
     full.touch()
     project.write("dse.yaml", config(constraints="frequency: 50 MHz, seeds: 2"))
@@ -460,7 +460,7 @@ def test_a_full_disk_stops_the_sweep_and_loses_nothing(project, monkeypatch):
             file.write(content[: len(content) // 2])
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    study = load_study(project.write("dse.yaml", config(constraints="frequency: 60 MHz")))
+    study = load_study(project.write("dse.yaml", config(constraints="frequency: 60 MHz, strategy: default")))
     monkeypatch.setenv("DSE_NEXTPNR_ECP5", project.env["DSE_NEXTPNR_ECP5"])
     monkeypatch.setattr(Path, "write_bytes", write_half)
     with pytest.raises(OSError, match=r"results\.json"):

@@ -134,13 +134,13 @@ def test_a_netlist_that_computes_something_else_is_not_stored(library):
 def test_repaired_rounds_are_faster_verified_and_replayed(project, accumulator, measure):
     (row,) = measure(accumulator("{name: osu018, strategies: [plain]}", "{search: adaptive, budget: 4}"))
     trials = project.table("out/trials.csv")
-    assert [(trial["seed"], trial["repairs"]) for trial in trials] == [("1", ""), ("1", "1"), ("2", ""), ("1", "2")]
+    assert [(trial["seed"], trial["repairs"]) for trial in trials] == [("1", ""), ("1", "1"), ("1", "2"), ("1", "3")]
     assert len({trial["run_id"] for trial in trials}) == 4
     assert {trial["ffs"] for trial in trials} == {"8"}
     assert row["repairs"]
     assert row["verified"] == "netlist"
     assert row["default_fmax_mhz"] == trials[0]["fmax_mhz"]
-    assert row["seeds"] == "2"
+    assert row["seeds"] == "1"
     assert float(row["fmax_mhz"]) > 1.03 * float(row["default_fmax_mhz"])
     assert "The figures are the same." in project.dse("replay", row["run_id"], "--from", "out").stdout
 
@@ -154,10 +154,12 @@ def test_the_benchmark_also_sets_adaptive_against_one_round_of_repair(project, a
     config = accumulator("{name: osu018, strategies: [plain]}", "{minerva: {n: 2, r: 1}}", simulated=False)
     rows = searches.compare_searches(load_study(project.write("dse.yaml", config)), None, Observer())
     fmax = {row.algorithm: row.fmax_mhz for row in rows}
+    assert fmax["minerva"] < fmax[searches.MINERVA_REPAIRED]
     assert fmax["binary"] < fmax[searches.REPAIRED] <= fmax[searches.MATCHED]
     assert {ratio["against"]: ratio["fmax"] for ratio in searches.ratios(rows)} == pytest.approx(
         {
             "minerva": fmax["adaptive"] / fmax["minerva"],
+            searches.MINERVA_REPAIRED: fmax["adaptive"] / fmax[searches.MINERVA_REPAIRED],
             "binary": fmax[searches.MATCHED] / fmax["binary"],
             searches.REPAIRED: fmax[searches.MATCHED] / fmax[searches.REPAIRED],
         }

@@ -113,4 +113,5 @@ def _environment() -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")}
     # A relative TMPDIR keeps spaces out of ABC's scripts, and leaves nothing behind after a kill.
     fixed = {"TMPDIR": "tmp", "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    return inherited | fixed | {"LANGUAGE": "en"}  # make's messages are read
+    huge_pages = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # native tools run faster, with the same results
+    return huge_pages | inherited | fixed | {"LANGUAGE": "en"}  # make's messages are read

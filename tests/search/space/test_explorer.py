@@ -105,9 +105,10 @@ def test_the_kernels_gradient_is_that_of_its_values():
     coordinates = Coordinates(AXES)
     points = coordinates.of(random.Random(1).sample(POINTS, 8))
     logarithms = np.random.default_rng(1).normal(size=len(AXES) + 4)
-    values, gradient = process._Kernel(coordinates.axis_of_column, logarithms)(points, eval_gradient=True)
+    kernel = process._Kernel(coordinates.axis_of_column, logarithms, process.ANY_LENGTH)
+    values, gradient = kernel(points, eval_gradient=True)
     for index, step in enumerate(1e-6 * np.eye(len(logarithms))):
-        moved = process._Kernel(coordinates.axis_of_column, logarithms + step)(points)
+        moved = process._Kernel(coordinates.axis_of_column, logarithms + step, process.ANY_LENGTH)(points)
         assert (moved - values) / 1e-6 == pytest.approx(gradient[:, :, index], abs=1e-4)
 
 

@@ -71,10 +71,10 @@ def test_it_resumes_continues_and_cuts_hopeless_searches_short(project):
 
 def test_screened_designs_that_are_passed_over_get_no_row(project, monkeypatch):
     monkeypatch.setattr(tools, "_WORK_PER_SCREENING", 1)
-    config(project)
-    summary = json.loads(explore(project, "--budget", 7, "--json").stdout)
+    config(project, list(range(4, 20)))
+    summary = json.loads(explore(project, "--budget", 9, "--json").stdout)
     assert summary["passed_over"] > 0
-    assert [row["status"] for row in project.table()] == ["met"] * 7
+    assert [row["status"] for row in project.table()] == ["met"] * 9
 
 
 def test_a_wrong_design_gets_its_row_and_the_others_are_verified(project):
