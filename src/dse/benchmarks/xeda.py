@@ -47,8 +47,8 @@ def compare_with_xeda(study: Study, observer: Observer) -> list[Mapped]:
     with open_session(study, Resources(jobs=1), observer) as session:
         target = session.look_for_tools()[0]
         mhz = target.target.constraints.frequencies_mhz[0]
-        for shelved in session.designs:
-            (task,) = session.measure([Task(shelved, target, next(goals_of(target.flow)))]).tasks
+        tasks = [Task(shelved, target, next(goals_of(target.flow))) for shelved in session.designs]
+        for shelved, task in zip(session.designs, session.measure(tasks).tasks, strict=True):
             row = task.rows[0]
             if row.luts is None or not row.fmax_mhz:
                 raise DseError(f"{row.design}: {row.note}")
@@ -75,10 +75,10 @@ def _run_xeda(xeda: Path, design: Design, circuit: Circuit, mhz: float) -> Mappe
         run = subprocess.run(argv, cwd=folder, capture_output=True, text=True, check=False)
         seconds = time.monotonic() - started
 
-        reports = list(folder.glob("xeda_run/*/nextpnr*/report.json"))
-        if not reports:
+        report = folder / "xeda_run/registered/nextpnr/report.json"
+        if not report.is_file():
             raise DseError(f"Xeda did not route {design.name}: {(run.stdout + run.stderr)[-2000:]}")
-        (clock,) = json.loads(reports[0].read_bytes())["fmax"].values()
-        netlist = json.loads(next(folder.glob("xeda_run/*/yosys_fpga*/netlist.json")).read_bytes())
+        (clock,) = json.loads(report.read_bytes())["fmax"].values()
+        netlist = json.loads(report.with_name("yosys_fpga").joinpath("netlist.json").read_bytes())
     cells = Counter(cell["type"] for cell in netlist["modules"]["registered"]["cells"].values())
     return Mapped(design.name, "xeda", cells["LUT4"] + 2 * cells["CCU2C"], clock["achieved"], round(seconds, 1))
