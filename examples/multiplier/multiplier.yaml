@@ -8,8 +8,8 @@ architectures:
     clock: clk_i
     parameters:
       WIDTH: 12
-      DIGIT: [1, 2, 3, 4, 6]
-      BLOCK: [2, 3, 4, 6, 12]
+      DIGIT: [1, 2, 3, 4, 6, 12]
+      BLOCK: [1, 2, 3, 4, 6, 12]
       RESOLVE: [false, true]
       PIPELINE: [false, true]
       CARRY_SAVE: [false, true]

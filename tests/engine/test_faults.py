@@ -105,17 +105,31 @@ def test_a_route_that_stalls_is_stopped_and_tried_once_for_short_wires(project, 
         "nextpnr-ecp5",
         f"""{SEED}import time
 gain = {cleared} if '--no-tmdriv' in sys.argv else 50
-for thousand in range(1, 30):
-    print(f'Info: {{thousand}}000 | 5 995 | 5 995 | {{30_000 - thousand * gain}}| 0.31 1.39|', flush=True)
+for thousand in range(1, 60):
+    print(f'Info: {{thousand}}000 | 5 995 | 5 995 | {{60_000 - thousand * gain}}| 0.31 1.39|', flush=True)
 time.sleep(600 if gain == 50 else 0)
 {REPORT}""",
     )
     (row,) = project.sweep(config(), status=int(status != "met"))
     assert (row["status"], "--no-tmdriv" in row["note"]) == (status, True)
-    assert ("29,450 connections left" in row["note"]) == (status == "unroutable")
+    assert ("57,950 connections left" in row["note"]) == (status == "unroutable")
     assert (
         json.loads(project.dse("sweep", "--out", "out", "--json", status=int(status != "met")).stdout)["tool_runs"] == 0
     )
+
+
+def test_a_route_that_starts_slowly_is_left_to_finish(project):
+    """The rates are those of comb-blamka-dadda, which routes."""
+    project.tool(
+        "nextpnr-ecp5",
+        f"""{SEED}left = 37_700
+for thousand in range(1, 200):
+    left -= 100 if thousand < 12 else 190
+    print(f'Info: {{thousand}}000 | 5 995 | 5 995 | {{left}}| 0.31 1.39|')
+{REPORT}""",
+    )
+    (row,) = project.sweep(config())
+    assert (row["status"], row["note"]) == ("met", "")
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])

@@ -35,12 +35,12 @@ _VERDICTS = {
 }
 _STALL = Stall(
     progress=r"^Info: +(\d+) \|[ \d]+\|[ \d]+\| +(\d+)\|",
-    window=10_000,
-    least_gain=0.15,
+    window=40_000,
+    least_gain=0.12,
     status=Status.UNROUTABLE,
     message="routing stopped converging, with {left} connections left",
 )
-"""Routes that end clear 0.25 connections or more in a step, and congested ones 0.05 to 0.12."""
+"""The window is long because deep logic can clear as few as 0.11 connections a step for 10,000 steps, and still route."""
 _DELAY_STEP = 1.05
 """ABC9's delay targets are this far apart, so that clocks between two steps share one run."""
 _LONGEST_DELAY_PS = 10**6

@@ -9,7 +9,7 @@ from sklearn.linear_model import RidgeCV
 from dse.search.space.base import Aim, Costs, Finding, Floats, Point
 from dse.search.space.coordinates import Coordinates
 
-FEWEST_TO_CALIBRATE = 6
+FEWEST_TO_CALIBRATE = 3
 FEWEST_FULL_SEARCHES = 4
 MOST_SCREENINGS = 3
 """Of batches, for each that is measured."""
@@ -40,12 +40,12 @@ def calibrated(coordinates: Coordinates, findings: Sequence[Finding], rough: Map
 
 
 def looks_hopeless(estimate: Finding, aim: Aim, front: Sequence[Costs]) -> bool:
-    """Whether the design would be off the front, or break a limit, even one standard deviation better than estimated.
+    """Whether the design is off the front, or breaks a limit, even half a standard deviation better than estimated.
 
     That is little benefit of the doubt, but a design that is passed over can still be chosen later.
     """
     assert estimate.costs is not None
-    return _is_out(np.array(estimate.costs) - np.array(estimate.doubt), aim, front)
+    return _is_out(np.array(estimate.costs) - np.array(estimate.doubt) / 2, aim, front)
 
 
 def _is_out(costs: Floats, aim: Aim, front: Sequence[Costs]) -> bool:
