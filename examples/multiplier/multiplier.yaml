@@ -1,4 +1,4 @@
-# 308 ways to multiply two 12-bit numbers:
+# 380 ways to multiply two 12-bit numbers:
 #   dse explore examples/multiplier/multiplier.yaml --pareto area,throughput --budget 10%
 name: multiplier
 architectures:
@@ -8,7 +8,7 @@ architectures:
     clock: clk_i
     parameters:
       WIDTH: 12
-      DIGIT: [1, 2, 3, 4, 6, 12]
+      DIGIT: [1, 2, 3, 4, 6]
       BLOCK: [1, 2, 3, 4, 6, 12]
       RESOLVE: [false, true]
       PIPELINE: [false, true]

@@ -49,7 +49,7 @@ class TerminalProgress(Observer):
         self._print(message)
 
     def planned(self, rows: int) -> None:
-        self._total = rows
+        self._rows, self._total = 0, rows
         self._bar.update(self._task, description=f"0/{rows} rows")
 
     def work(self, done: float, left: float) -> None:

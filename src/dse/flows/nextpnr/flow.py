@@ -40,7 +40,7 @@ _STALL = Stall(
     status=Status.UNROUTABLE,
     message="routing stopped converging, with {left} connections left",
 )
-"""The window is long because deep logic can clear as few as 0.11 connections a step for 10,000 steps, and still route."""
+"""Deep logic can clear as few as 0.11 connections a step for 10,000 steps and still route, so the window is long."""
 _DELAY_STEP = 1.05
 """ABC9's delay targets are this far apart, so that clocks between two steps share one run."""
 _LONGEST_DELAY_PS = 10**6
