@@ -1,4 +1,4 @@
-# The designs of `dse benchmark search`. The last three were not used to tune the strategies or the search.
+# The designs of `dse benchmark search`. The last three were not used to tune the strategies or when the search stops.
 name: search-benchmark
 architectures:
   - blake2b-ref
@@ -17,6 +17,6 @@ architectures:
 targets:
   - osu018
   # Without `for-clock`, which aims at area, and would cost Minerva a synthesis for each of its clocks.
-  - {name: ecp5, strategies: [default, narrow-luts, abc-flow2, abc-flow3, booth, timing-weight, ripup, static-placer]}
+  - {name: ecp5, strategies: [default, abc-flow3, narrow-luts, abc-flow2, booth, timing-weight, ripup, static-placer]}
 constraints:
   minerva: {range: [20 MHz, 500 MHz], n: 16, r: 12}

@@ -1,6 +1,10 @@
 # For ECP5. A strategy starts from the settings of the one that it comes `after`, or else from the default's.
+# A search tries them in this order, which is that of their gain for the time that they take.
 default:
   description: Yosys's and nextpnr's own defaults
+abc-flow3:
+  description: ABC9's third script, which maps several times and keeps the best
+  before: [scratchpad -copy abc9.script.flow3 abc9.script]
 narrow-luts:
   description: No functions wider than one LUT, and ABC9's second script. Often much smaller
   before: [scratchpad -copy abc9.script.flow2 abc9.script]
@@ -8,9 +12,6 @@ narrow-luts:
 abc-flow2:
   description: ABC9's second script, which restructures more
   before: [scratchpad -copy abc9.script.flow2 abc9.script]
-abc-flow3:
-  description: ABC9's third script, which maps several times and keeps the best
-  before: [scratchpad -copy abc9.script.flow3 abc9.script]
 booth:
   description: Booth-encoded multipliers
   before: [wreduce, booth]
