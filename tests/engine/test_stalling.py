@@ -1,12 +1,14 @@
 """Giving up on a tool by the counts in its log."""
 
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dse.engine.stalling import Stall
 from dse.model.status import Status
 
-STALL = Stall(r"^(\d+) (\d+)$", window=10, least_gain=0.2, status=Status.UNROUTABLE, message="{left} left")
+STALL = Stall(r"^(\d+) (\d+)$", 10, least_gain=0.2, least_share=0.2, status=Status.UNROUTABLE, message="{left} left")
 
 
 def log(*passes):
@@ -16,6 +18,12 @@ def log(*passes):
 def test_a_slow_end_is_judged_by_what_is_left():
     assert STALL.found_in(log([4] * 6 + [3] * 6 + [2] * 6 + [1] * 6)) is None
     assert STALL.found_in(log([4] * 11)) == "4 left"
+
+
+def test_a_long_crawl_must_clear_its_share():
+    strict = replace(STALL, least_gain=2, least_share=0.5)
+    assert strict.found_in(log(range(30, 0, -1))) == "20 left"
+    assert strict.found_in(log(range(20, 0, -1))) is None
 
 
 def test_a_queue_that_swings_is_judged_by_its_lowest():

@@ -15,7 +15,9 @@ class Stall:
     window: int
     """Of steps."""
     least_gain: float
-    """Within a window, the tool must clear this many items a step, or else this share of those that are left."""
+    """Within a window, the tool must clear this many items a step."""
+    least_share: float
+    """Or else this share of those that are left, which is fewer near the end."""
     status: Status
     message: str
     """With the field {left}."""
@@ -34,6 +36,6 @@ class Stall:
             while steps - fewest[start + 1][0] >= self.window:
                 start += 1
             before, now = fewest[start][1], fewest[-1][1]
-            if before - now < self.least_gain * min(self.window, before):
+            if before - now < min(self.least_gain * self.window, self.least_share * before):
                 return self.message.format(left=f"{now:,}")
         return None

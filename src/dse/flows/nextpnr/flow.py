@@ -36,11 +36,12 @@ _VERDICTS = {
 _STALL = Stall(
     progress=r"^Info: +(\d+) \|[ \d]+\|[ \d]+\| +(\d+)\|",
     window=40_000,
-    least_gain=0.12,
+    least_gain=0.1,
+    least_share=0.5,
     status=Status.UNROUTABLE,
     message="routing stopped converging, with {left} connections left",
 )
-"""Deep logic can clear as few as 0.11 connections a step for 10,000 steps and still route, so the window is long."""
+"""Deep logic that does route can clear as few as 0.11 connections a step for 10,000 steps, and 0.125 for 40,000."""
 _DELAY_STEP = 1.05
 """ABC9's delay targets are this far apart, so that clocks between two steps share one run."""
 _LONGEST_DELAY_PS = 10**6
