@@ -111,7 +111,7 @@ class YosysSta(Flow[Options, Recipe]):
         result = yield from self._synthesise(unmapped, trial)
         for round_number in range(1, trial.repairs + 1):
             repaired = yield from repair_timing(library, result.gates, round_number, result.period_ns)
-            result = yield from _measure(library, circuit, repaired)
+            result = yield from self._measure(library, circuit, repaired)
         files = result.files | ({MACRO_MODELS: boxed.models} if boxed.models else {})
         notes = structure.merged_notes(lowered) + structure.encoding_notes(circuit, recipe)
         return replace(result, files=files, notes=notes)
@@ -122,12 +122,12 @@ class YosysSta(Flow[Options, Recipe]):
 
     def sign_off(self, circuit: Circuit, proof: Proof, implementation: Implementation) -> Steps[SignOff]:
         library = yield from self._library_with_macros(circuit)
-        files = yield from _with_delays(library, circuit, implementation)
+        files = yield from self._with_delays(library, circuit, implementation)
         return (yield from simulate_netlist(library, circuit, proof, files, self.target, ideal_clocks=True))
 
     def netlist_with_delays(self, circuit: Circuit, implementation: Implementation) -> Steps[Files]:
         library = yield from self._library_with_macros(circuit)
-        return with_library(library, (yield from _with_delays(library, circuit, implementation)))
+        return with_library(library, (yield from self._with_delays(library, circuit, implementation)))
 
     def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
         library = yield from self._library_with_macros(finished.circuit)
@@ -204,7 +204,18 @@ class YosysSta(Flow[Options, Recipe]):
             files["clock_gate.v"] = self.script("clock_gate.v", library=summary)
         tools = (("yosys", "-s", "map.ys"), ("dse.netlist.finish", summary.buffer))
         mapped = yield Plan("mapping", files, tools, saving.OUTPUTS)
-        return (yield from _measure(unmapped.library, unmapped.circuit, mapped))
+        return (yield from self._measure(unmapped.library, unmapped.circuit, mapped))
+
+    def _measure(self, library: Library, circuit: Circuit, saved: Outcome) -> Steps[Mapped]:
+        area = _area(library, at_least_one_cell(saved.record(saving.COUNTS, dict[str, int])))
+        netlist = saved.files[saving.VERILOG]
+        timing = yield from time_netlist(library, circuit, netlist, self.options.wire_ff)
+        figures = Row(stage="synthesis") | area | timing
+        return Mapped(figures, {"netlist.v": netlist}, gates=saved.files[saving.GATES])
+
+    def _with_delays(self, library: Library, circuit: Circuit, mapped: Implementation) -> Steps[dict[str, Blob]]:
+        pins = yield opensta("pins", library, circuit, mapped.files["netlist.v"], self.options.wire_ff, STA_OUTPUTS)
+        return mapped.files | {name: pins.files[name] for name in STA_OUTPUTS}
 
 
 def _check_cells(library: Summary, circuit: Circuit, recipe: Recipe) -> None:
@@ -214,19 +225,6 @@ def _check_cells(library: Summary, circuit: Circuit, recipe: Recipe) -> None:
         raise Failure(Status.ERROR, f"the library has no usable latch with an area, for {latches}")
     if recipe.clock_gates and not (library.clock_gate or (library.latches and "and" in library.gates)):
         raise Failure(Status.ERROR, "the library has no clock gate, and no latch and AND gate to make one of")
-
-
-def _with_delays(library: Library, circuit: Circuit, implementation: Implementation) -> Steps[dict[str, Blob]]:
-    pins = yield opensta("pins", library, circuit, implementation.files["netlist.v"], STA_OUTPUTS)
-    return implementation.files | {name: pins.files[name] for name in STA_OUTPUTS}
-
-
-def _measure(library: Library, circuit: Circuit, saved: Outcome) -> Steps[Mapped]:
-    area = _area(library, at_least_one_cell(saved.record(saving.COUNTS, dict[str, int])))
-    netlist = saved.files[saving.VERILOG]
-    timing = yield from time_netlist(library, circuit, netlist)
-    figures = Row(stage="synthesis") | area | timing
-    return Mapped(figures, {"netlist.v": netlist}, gates=saved.files[saving.GATES])
 
 
 def _abc_script(commands: list[str], seed: int, relax_pct: int) -> str:

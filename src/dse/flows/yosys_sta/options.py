@@ -20,6 +20,13 @@ class Options(Settings):
     # Left out of a stored target unless it is off, so that it does not enter run IDs.
     repair: bool = Field(default=True, exclude_if=bool, description="Whether a search may repair timing after ABC")
     library: str | None = Field(default=None, exclude_if=lambda name: name is None, description="A public library")
+    wire_ff: float = Field(
+        default=0,
+        ge=0,
+        le=1000,
+        exclude_if=lambda load: not load,
+        description="Femtofarads of wire that a net has for each pin that it drives",
+    )
 
     @model_validator(mode="after")
     def _one_library(self) -> "Options":

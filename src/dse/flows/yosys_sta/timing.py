@@ -29,9 +29,9 @@ def constraints(circuit: Circuit, library: Summary, period_ns: float) -> str:
     return declare_clocks(circuit, library, period_ns, clocks.ports, port_clocks, prefix="dut/")
 
 
-def time_netlist(library: Library, circuit: Circuit, netlist: Blob) -> Steps[Row]:
+def time_netlist(library: Library, circuit: Circuit, netlist: Blob, wire_ff: float) -> Steps[Row]:
     """The period, and the logic levels of the path that sets it."""
-    timed = yield opensta("timing", library, circuit, netlist, (LOG, PERIODS) if circuit.clock_tree else ())
+    timed = yield opensta("timing", library, circuit, netlist, wire_ff, (LOG, PERIODS) if circuit.clock_tree else ())
     log = timed.text(LOG)
     if not circuit.clock_tree:
         return parse_timing(log, library.summary.time_unit_ns)
@@ -40,7 +40,9 @@ def time_netlist(library: Library, circuit: Circuit, netlist: Blob) -> Steps[Row
     return timing_of(circuit, periods_ns) | Row(logic_levels=logic_levels(report))
 
 
-def opensta(report: str, library: Library, circuit: Circuit, netlist: Blob, outputs: tuple[str, ...]) -> Plan:
+def opensta(
+    report: str, library: Library, circuit: Circuit, netlist: Blob, wire_ff: float, outputs: tuple[str, ...]
+) -> Plan:
     summary = library.summary
     clocks = WrapperClocks(tree_of(circuit))
     commands = script_in(
@@ -50,6 +52,7 @@ def opensta(report: str, library: Library, circuit: Circuit, netlist: Blob, outp
         constraints=constraints(_at_one_speed(circuit), summary, TIMING_PERIOD_NS),
         solver=find_periods(circuit, summary, TIMING_PERIOD_NS) if circuit.clock_tree else None,
         report=report,
+        wire_ff=wire_ff,
     )
     files: Files = {
         **library.files,
