@@ -1,14 +1,14 @@
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from dse.benchmarks import cluster, kills, overhead, repair, report_page, searches, sources, xeda
-from dse.cli import benchmark_explore, benchmark_power, options
+from dse.cli import benchmark_explore, benchmark_layout, benchmark_power, options
 from dse.cli.progress import TerminalProgress
-from dse.cli.rows import print_grid, print_json
+from dse.cli.rows import print_tables
 from dse.config import load_study
 from dse.engine.cluster.connection import why_no_dask
 from dse.engine.executors import usable_cores
@@ -24,16 +24,9 @@ def command() -> None:
 
 command.add_command(benchmark_explore.command)
 command.add_command(benchmark_explore.choice)
+command.add_command(benchmark_layout.command)
+command.add_command(benchmark_layout.repair)
 command.add_command(benchmark_power.command)
-
-
-def _print(tables: Mapping[str, Sequence[Mapping[str, object]]], as_json: bool) -> None:
-    if as_json:
-        print_json(tables)
-        return
-    for rows in tables.values():
-        click.echo()
-        print_grid(list(rows[0]), [list(row.values()) for row in rows])
 
 
 def _measures(figures: Mapping[str, object]) -> list[dict[str, object]]:
@@ -54,7 +47,7 @@ def sweep(config: Path, out: Path | None, cache: Path | None, jobs: int | None, 
     with tempfile.TemporaryDirectory() as scratch:
         out, cache = out or Path(scratch, "out"), cache or Path(scratch, "cache")
         figures = overhead.sweep_overhead(config, out, cache, jobs or usable_cores())
-    _print({"sweep": _measures(figures)}, as_json)
+    print_tables({"sweep": _measures(figures)}, as_json)
 
 
 @command.command("scale")
@@ -64,7 +57,7 @@ def sweep(config: Path, out: Path | None, cache: Path | None, jobs: int | None, 
 def scale(trials: int, jobs: int | None, as_json: bool) -> None:
     """Time sweeps of that many trials, and of a tenth as many, with a trivial tool."""
     with tempfile.TemporaryDirectory() as scratch:
-        _print({"scale": overhead.scale(trials, Path(scratch), jobs or usable_cores())}, as_json)
+        print_tables({"scale": overhead.scale(trials, Path(scratch), jobs or usable_cores())}, as_json)
 
 
 @command.command("cluster")
@@ -79,7 +72,7 @@ def cluster_speed_up(workers: int, threads: int, trials: int, seconds: int, as_j
         raise InputError(reason)
     with tempfile.TemporaryDirectory() as scratch:
         figures = cluster.speed_up(Path(scratch), workers, threads, trials, seconds)
-    _print({"cluster": _measures(figures)}, as_json)
+    print_tables({"cluster": _measures(figures)}, as_json)
 
 
 @command.command("kills")
@@ -90,7 +83,8 @@ def kill_sweeps(count: int, jobs: int | None, as_json: bool) -> None:
     """Kill a small sweep on osu018 at random moments, and count the finished runs that are lost or repeated."""
     with tempfile.TemporaryDirectory() as scratch:
         tally = kills.kill_at_random(count, Path(scratch), jobs or usable_cores())
-    _print({"kills": _measures({name.replace("_", " "): value for name, value in asdict(tally).items()})}, as_json)
+    figures = {name.replace("_", " "): value for name, value in asdict(tally).items()}
+    print_tables({"kills": _measures(figures)}, as_json)
 
 
 @command.command("sources")
@@ -99,7 +93,7 @@ def kill_sweeps(count: int, jobs: int | None, as_json: bool) -> None:
 def source_growth(count: int, as_json: bool) -> None:
     """Time dry runs with that many source files, or templated designs, and with a tenth as many."""
     with tempfile.TemporaryDirectory() as scratch:
-        _print({"sources": sources.growth(count, Path(scratch))}, as_json)
+        print_tables({"sources": sources.growth(count, Path(scratch))}, as_json)
 
 
 @command.command("report")
@@ -108,7 +102,7 @@ def source_growth(count: int, as_json: bool) -> None:
 def report(rows: int, as_json: bool) -> None:
     """Time the filter of a large report in Chromium."""
     with tempfile.TemporaryDirectory() as scratch:
-        _print({"report": _measures(report_page.filter_time(Path(scratch), rows))}, as_json)
+        print_tables({"report": _measures(report_page.filter_time(Path(scratch), rows))}, as_json)
 
 
 @command.command("repair")
@@ -117,7 +111,7 @@ def report(rows: int, as_json: bool) -> None:
 def repair_growth(gates: int, as_json: bool) -> None:
     """Time a round of timing repair on that many gates, and on a tenth as many."""
     with tempfile.TemporaryDirectory() as scratch:
-        _print({"repair": repair.growth(gates, Path(scratch))}, as_json)
+        print_tables({"repair": repair.growth(gates, Path(scratch))}, as_json)
 
 
 @command.command("search")
@@ -142,7 +136,7 @@ def search(
     ]
     for name, table in (("searches.csv", rows), ("curves.csv", curves)):
         write_atomically(options.out_folder(out, study) / name, to_csv(table, list(table[0])))
-    _print(
+    print_tables(
         {"searches": rows, "adaptive over": searches.ratios(results), "over time": searches.over_time(results)}, as_json
     )
 
@@ -157,4 +151,4 @@ def beside_xeda(config: Path, out: Path | None, as_json: bool) -> None:
     with TerminalProgress() as progress:
         rows = [asdict(result) for result in xeda.compare_with_xeda(study, progress)]
     write_atomically(options.out_folder(out, study) / "xeda.csv", to_csv(rows, list(rows[0])))
-    _print({"mappings": rows}, as_json)
+    print_tables({"mappings": rows}, as_json)

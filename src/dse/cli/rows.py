@@ -3,7 +3,7 @@
 import itertools
 import json
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 
@@ -90,3 +90,12 @@ def print_notes(rows: Sequence[Row]) -> None:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=1))
+
+
+def print_tables(tables: Mapping[str, Sequence[Mapping[str, object]]], as_json: bool) -> None:
+    if as_json:
+        print_json(tables)
+        return
+    for rows in tables.values():
+        click.echo()
+        print_grid(list(rows[0]), [list(row.values()) for row in rows])

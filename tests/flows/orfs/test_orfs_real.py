@@ -46,3 +46,14 @@ def test_logic_without_a_clock_is_timed_between_its_ports(project, measure):
     (row,) = measure(f"architectures: [{design}]\ntargets: [orfs-nangate45]\nconstraints: {{frequency: 10 GHz}}\n")
     assert (row["status"], row["ffs"], row["activity"]) == ("missed", "0", "estimated")
     assert 0.15 < float(row["period_ns"]) < 1
+
+
+def test_the_quick_flows_netlists_are_laid_out(project, accumulator):
+    project.write("dse.yaml", accumulator("nangate45, orfs-nangate45"))
+    project.dse("benchmark", "repair-layout", "dse.yaml", "--out", "out")
+    rows = project.table("out/repairs.csv")
+    assert [row["layout"] for row in rows] == ["none", "as mapped", "optimised"] * 2
+    assert {row["verified"] for row in rows} == {"netlist"}
+    for quick, as_mapped in ((rows[0], rows[1]), (rows[3], rows[4])):
+        assert 1 < float(as_mapped["area_um2"]) / float(quick["area_um2"]) < 1.3
+        assert 0.9 < float(as_mapped["period_ns"]) / float(quick["period_ns"]) < 1.5

@@ -83,6 +83,10 @@ class Orfs(Flow[Options, StrategySettings]):
         return ["yosys", self.tool]
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        return self.lay_out(circuit, trial, netlist=None)
+
+    def lay_out(self, circuit: Circuit, trial: Trial, netlist: Blob | None) -> Steps[Implementation]:
+        """A netlist of the circuit in the platform's cells takes the place of ORFS's own synthesis."""
         if circuit.macros:
             raise Failure(Status.ERROR, f"macros, which dse cannot lay out: {format_names(list(circuit.macros))}")
         settings = self.settings(trial.strategy)
@@ -92,9 +96,7 @@ class Orfs(Flow[Options, StrategySettings]):
         variables |= chosen
         library = yield from self._library(variables)
         period_ps = period_in_ps(trial.mhz)
-        isolated = yield from _with_clock_cells(circuit, library)
-        before = (*tables_to_logic(circuit), *structure.hold_encodings(settings), "setattr -unset init")
-        design = yield from as_verilog(isolated, *before)
+        design = netlist or (yield from _for_synthesis(circuit, library, settings))
         merges = yield from structure.expected_merges(circuit, settings)
         constraints = yield from self._constraints(variables, library, circuit, period_ps)
         files: Files = {
@@ -105,6 +107,8 @@ class Orfs(Flow[Options, StrategySettings]):
             "measure.tcl": self._measurements(circuit, library, period_ps),
         }
         variables["ABC_CLOCK_PERIOD_IN_PS"] = str(period_ps)
+        if netlist:
+            variables["SYNTH_NETLIST_FILES"] = "$(VERILOG_FILES)"
         if trial.seed != 1:
             variables |= dict.fromkeys(_SEEDS, str(trial.seed))
         periods = [PERIODS] if circuit.clock_tree else []
@@ -214,6 +218,12 @@ class Orfs(Flow[Options, StrategySettings]):
             setup=f"{setup:.5g}",
             clock_to_output=f"{clock_to_output:.5g}",
         )
+
+
+def _for_synthesis(circuit: Circuit, library: Library, settings: StrategySettings) -> Steps[Blob]:
+    isolated = yield from _with_clock_cells(circuit, library)
+    before = (*tables_to_logic(circuit), *structure.hold_encodings(settings), "setattr -unset init")
+    return (yield from as_verilog(isolated, *before))
 
 
 def _with_clock_cells(circuit: Circuit, library: Library) -> Steps[Blob]:

@@ -1,0 +1,117 @@
+"""The quick ASIC flow beside a layout by ORFS, on the same library."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from scipy.stats import spearmanr
+
+from dse.analysis.shifts import FEWEST_DESIGNS
+from dse.errors import DseError, InputError
+from dse.flows.orfs.flow import Orfs
+from dse.flows.yosys_sta.flow import YosysSta
+from dse.model.study import Study
+from dse.model.target import Trial
+from dse.study.goals import fixed
+from dse.study.observer import Observer
+from dse.study.scheduler import Task
+from dse.study.session import Resources, Session, open_session
+from dse.study.shelf import ShelvedDesign
+from dse.study.targets import LocalTarget
+
+_METRICS = ("area_um2", "period_ns", "energy_pj_per_bit")
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Of one trial. Energy is at its own fmax."""
+
+    design: str
+    target: str
+    tool_mhz: float
+    area_um2: float
+    period_ns: float
+    energy_pj_per_bit: float | None
+    verified: str | None
+    tool_seconds: float
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Pair:
+    quick: Figures
+    routed: Figures
+
+
+def both_flows(session: Session) -> tuple[LocalTarget, LocalTarget]:
+    """The quick target and the ORFS target, which must be the study's only ones."""
+    flows = [target.flow for target in session.study.targets]
+    if flows != [YosysSta.name, Orfs.name]:
+        raise InputError("the config must have two targets: one of the quick ASIC flow, and then one of ORFS")
+    targets = session.look_for_tools()
+    if len(targets) < len(flows) or any(target.unavailable for target in targets):
+        raise DseError("both targets must be able to run")
+    quick, orfs = targets
+    return quick, orfs
+
+
+def one_trial(design: ShelvedDesign, on: LocalTarget, mhz: float) -> Task:
+    """The default strategy, asked for that clock and judged at its own fmax."""
+    trial = Trial(mhz, on.target.searched[0])
+    return Task(design, on, fixed(f"asked for {mhz:.10g} MHz", [trial], None))
+
+
+def figures_of(task: Task) -> Figures:
+    row = task.rows[0]
+    if not (row.tool_mhz and row.area_um2 and row.period_ns):
+        raise DseError(f"{row.design} on {row.target} is {row.status}: {row.note}")
+    return Figures(
+        design=task.design.name,
+        target=task.on.target.name,
+        tool_mhz=row.tool_mhz,
+        area_um2=row.area_um2,
+        period_ns=row.period_ns,
+        energy_pj_per_bit=row.energy_pj_per_bit,
+        verified=row.verified,
+        tool_seconds=round(sum(task.seconds.values()), 1),
+        note=row.note,
+    )
+
+
+def fmax_mhz(figures: Figures) -> float:
+    return round(1000 / figures.period_ns, 2)
+
+
+def compare_flows(study: Study, jobs: int | None, observer: Observer) -> list[Pair]:
+    """Map each design for speed on the quick flow, and ask ORFS for the clock that this promises."""
+    with open_session(study, Resources(jobs), observer) as session:
+        quick, orfs = both_flows(session)
+        mappings = [one_trial(design, quick, quick.flow.probe_mhz) for design in session.designs]
+        session.measure(mappings)
+        layouts = [one_trial(task.design, orfs, fmax_mhz(figures_of(task))) for task in mappings]
+        session.measure(layouts)
+    return [Pair(figures_of(mapping), figures_of(layout)) for mapping, layout in zip(mappings, layouts, strict=True)]
+
+
+def agreement(pairs: Sequence[Pair]) -> list[dict[str, object]]:
+    """For each metric, the rank correlation, and the layout's figure over the quick one."""
+    summary: list[dict[str, object]] = []
+    for metric in _METRICS:
+        both = [pair for pair in pairs if getattr(pair.quick, metric) and getattr(pair.routed, metric)]
+        if not both:
+            continue
+        quick = [getattr(pair.quick, metric) for pair in both]
+        routed = [getattr(pair.routed, metric) for pair in both]
+        ratios = [above / below for above, below in zip(routed, quick, strict=True)]
+        can_rank = len(both) >= FEWEST_DESIGNS and len(set(quick)) > 1 and len(set(routed)) > 1
+        summary.append(
+            {
+                "metric": metric,
+                "designs": len(both),
+                "spearman": float(spearmanr(quick, routed).statistic) if can_rank else None,
+                "ratio": geometric_mean(ratios),
+                "lowest": min(ratios),
+                "highest": max(ratios),
+            }
+        )
+    return summary

@@ -1,0 +1,44 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from dse.benchmarks import layout, repair_layout
+from dse.cli import options
+from dse.cli.progress import TerminalProgress
+from dse.cli.rows import print_tables
+from dse.config import load_study
+from dse.files import write_atomically
+from dse.results.csv_text import to_csv
+
+
+@click.command("layout")
+@click.argument("config", type=click.Path(path_type=Path), default="configs/layout-benchmark.yaml")
+@options.designs
+@options.out
+@options.jobs
+@options.as_json
+def command(config: Path, designs: tuple[str, ...], out: Path | None, jobs: int | None, as_json: bool) -> None:
+    """Measure CONFIG's designs on the quick ASIC flow and on ORFS, and write flows.csv."""
+    study = load_study(config, designs)
+    with TerminalProgress() as progress:
+        pairs = layout.compare_flows(study, jobs, progress)
+    rows = [asdict(figures) for pair in pairs for figures in (pair.quick, pair.routed)]
+    write_atomically(options.out_folder(out, study) / "flows.csv", to_csv(rows, list(rows[0])))
+    print_tables({"flows": rows, "layout over quick": layout.agreement(pairs)}, as_json)
+
+
+@click.command("repair-layout")
+@click.argument("config", type=click.Path(path_type=Path), default="configs/layout-benchmark.yaml")
+@options.designs
+@options.out
+@options.jobs
+@options.as_json
+def repair(config: Path, designs: tuple[str, ...], out: Path | None, jobs: int | None, as_json: bool) -> None:
+    """Lay out the quick flow's netlists before and after timing repair, and write repairs.csv."""
+    study = load_study(config, designs)
+    with TerminalProgress() as progress:
+        outcomes = repair_layout.lay_out_repairs(study, jobs, progress)
+    rows = [asdict(each.figures) | {"repairs": each.repairs, "layout": each.layout} for each in outcomes]
+    write_atomically(options.out_folder(out, study) / "repairs.csv", to_csv(rows, list(rows[0])))
+    print_tables({"netlists": rows}, as_json)
