@@ -39,5 +39,5 @@ def test_it_needs_a_target_of_each_flow(project, accumulator, benchmark_name):
 def test_without_orfs_nothing_is_written(project, accumulator):
     project.write("dse.yaml", accumulator("osu018, orfs-nangate45"))
     refused = project.dse("benchmark", "layout", "dse.yaml", "--out", "out", status=1)
-    assert "both targets must be able to run" in refused.stderr
+    assert "every target must be able to run" in refused.stderr
     assert not (project.folder / "out").exists()

@@ -43,15 +43,15 @@ class Pair:
     routed: Figures
 
 
-def both_flows(session: Session) -> tuple[LocalTarget, LocalTarget]:
-    """The quick target and the ORFS target, which must be the study's only ones."""
+def both_flows(session: Session) -> tuple[list[LocalTarget], LocalTarget]:
+    """The quick targets and the ORFS target, which must be the study's only ones."""
     flows = [target.flow for target in session.study.targets]
-    if flows != [YosysSta.name, Orfs.name]:
-        raise InputError("the config must have two targets: one of the quick ASIC flow, and then one of ORFS")
+    if set(flows[:-1]) != {YosysSta.name} or flows[-1] != Orfs.name:
+        raise InputError("the config's targets must be at least one of the quick ASIC flow, and then one of ORFS")
     targets = session.look_for_tools()
     if len(targets) < len(flows) or any(target.unavailable for target in targets):
-        raise DseError("both targets must be able to run")
-    quick, orfs = targets
+        raise DseError("every target must be able to run")
+    *quick, orfs = targets
     return quick, orfs
 
 
@@ -82,15 +82,23 @@ def fmax_mhz(figures: Figures) -> float:
     return round(1000 / figures.period_ns, 2)
 
 
-def compare_flows(study: Study, jobs: int | None, observer: Observer) -> list[Pair]:
-    """Map each design for speed on the quick flow, and ask ORFS for the clock that this promises."""
+def compare_flows(study: Study, jobs: int | None, observer: Observer) -> dict[str, list[Pair]]:
+    """Map each design for speed on each quick target, and ask ORFS for the clock that the first of them promises."""
     with open_session(study, Resources(jobs), observer) as session:
-        quick, orfs = both_flows(session)
-        mappings = [one_trial(design, quick, quick.flow.probe_mhz) for design in session.designs]
-        session.measure(mappings)
-        layouts = [one_trial(task.design, orfs, fmax_mhz(figures_of(task))) for task in mappings]
-        session.measure(layouts)
-    return [Pair(figures_of(mapping), figures_of(layout)) for mapping, layout in zip(mappings, layouts, strict=True)]
+        quick_targets, orfs = both_flows(session)
+        mappings: dict[str, list[Figures]] = {}
+        for quick in quick_targets:
+            tasks = [one_trial(design, quick, quick.flow.probe_mhz) for design in session.designs]
+            session.measure(tasks)
+            mappings[quick.target.name] = [figures_of(task) for task in tasks]
+        promised = mappings[quick_targets[0].target.name]
+        tasks = [
+            one_trial(design, orfs, fmax_mhz(figures))
+            for design, figures in zip(session.designs, promised, strict=True)
+        ]
+        session.measure(tasks)
+    layouts = [figures_of(task) for task in tasks]
+    return {name: list(map(Pair, mapped, layouts)) for name, mapped in mappings.items()}
 
 
 def agreement(pairs: Sequence[Pair]) -> list[dict[str, object]]:

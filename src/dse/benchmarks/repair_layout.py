@@ -57,7 +57,8 @@ def lay_out_repairs(study: Study, jobs: int | None, observer: Observer) -> list[
     searching = tuple(replace(target, constraints=Constraints(algorithms=("adaptive",))) for target in study.targets)
     outcomes = []
     with open_session(replace(study, targets=searching), Resources(jobs), observer) as session:
-        quick, orfs = both_flows(session)
+        quick_targets, orfs = both_flows(session)
+        quick = quick_targets[0]
         for design in session.designs:
             unrepaired = one_trial(design, quick, quick.flow.probe_mhz)
             repaired = Task(design, quick, next(goals_of(quick.flow)))

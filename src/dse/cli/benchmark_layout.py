@@ -22,10 +22,13 @@ def command(config: Path, designs: tuple[str, ...], out: Path | None, jobs: int 
     """Measure CONFIG's designs on the quick ASIC flow and on ORFS, and write flows.csv."""
     study = load_study(config, designs)
     with TerminalProgress() as progress:
-        pairs = layout.compare_flows(study, jobs, progress)
-    rows = [asdict(figures) for pair in pairs for figures in (pair.quick, pair.routed)]
+        by_target = layout.compare_flows(study, jobs, progress)
+    pairs = [pair for on_target in by_target.values() for pair in on_target]
+    layouts = dict.fromkeys(pair.routed for pair in pairs)
+    rows = [asdict(pair.quick) for pair in pairs] + [asdict(figures) for figures in layouts]
+    summary = [{"target": name} | line for name in by_target for line in layout.agreement(by_target[name])]
     write_atomically(options.out_folder(out, study) / "flows.csv", to_csv(rows, list(rows[0])))
-    print_tables({"flows": rows, "layout over quick": layout.agreement(pairs)}, as_json)
+    print_tables({"flows": rows, "layout over quick": summary}, as_json)
 
 
 @click.command("repair-layout")
