@@ -8,8 +8,6 @@ from scipy.stats import spearmanr
 
 from dse.analysis.shifts import FEWEST_DESIGNS
 from dse.errors import DseError, InputError
-from dse.flows.orfs.flow import Orfs
-from dse.flows.yosys_sta.flow import YosysSta
 from dse.model.study import Study
 from dse.model.target import Trial
 from dse.study.goals import fixed
@@ -46,7 +44,7 @@ class Pair:
 def both_flows(session: Session) -> tuple[list[LocalTarget], LocalTarget]:
     """The quick targets and the ORFS target, which must be the study's only ones."""
     flows = [target.flow for target in session.study.targets]
-    if set(flows[:-1]) != {YosysSta.name} or flows[-1] != Orfs.name:
+    if set(flows[:-1]) != {"yosys-sta"} or flows[-1] != "orfs":
         raise InputError("the config's targets must be at least one of the quick ASIC flow, and then one of ORFS")
     targets = session.look_for_tools()
     if len(targets) < len(flows) or any(target.unavailable for target in targets):

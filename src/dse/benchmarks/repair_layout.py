@@ -3,12 +3,9 @@
 from dataclasses import dataclass, replace
 
 from dse.benchmarks.layout import Figures, both_flows, figures_of, fmax_mhz, one_trial
-from dse.engine.plan import Steps
-from dse.flows.base import AnyFlow, Implementation
-from dse.flows.orfs.flow import Orfs
+from dse.flows.registry import flow_for
 from dse.model.study import Study
-from dse.model.target import Constraints, Target, Trial
-from dse.sources.elaboration import Circuit
+from dse.model.target import Constraints, Trial
 from dse.study.goals import goals_of
 from dse.study.observer import Observer
 from dse.study.scheduler import Task
@@ -30,25 +27,12 @@ class Outcome:
     figures: Figures
 
 
-class _QuickNetlist(Orfs):
-    """ORFS on the netlist of one trial of the quick flow."""
-
-    def __init__(self, target: Target, quick: AnyFlow, mapping: Trial) -> None:
-        super().__init__(target)
-        self._quick = quick
-        self._mapping = mapping
-
-    def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
-        mapped = yield from self._quick.implement(circuit, self._mapping)
-        return (yield from self.lay_out(circuit, trial, mapped.files["netlist.v"]))
-
-
 def _laying_out(mapping: Task, orfs: LocalTarget, variables: dict[str, str], mhz: float) -> Task:
     row = mapping.rows[0]
     assert row.tool_mhz and row.strategy
     trial = Trial(row.tool_mhz, row.strategy, row.seed or 1, row.repairs or 0)
     options = orfs.flow.options.model_copy(update={"variables": orfs.flow.options.variables | variables})
-    flow = _QuickNetlist(replace(orfs.target, options=options), mapping.on.flow, trial)
+    flow = flow_for(replace(orfs.target, options=options)).on_netlist_of(mapping.on.flow, trial)
     return one_trial(mapping.design, replace(orfs, flow=flow), mhz)
 
 

@@ -137,6 +137,10 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
         """What a timed simulation of the netlist needs, as `dse.power.sign_off.with_library` gives it."""
         raise NotImplementedError
 
+    def on_netlist_of(self, mapper: "AnyFlow", mapping: Trial) -> "AnyFlow":
+        """This flow, with the netlist of one trial of another flow in place of its own synthesis."""
+        raise NotImplementedError
+
     def look_inside(self, finished: Finished, implementation: Implementation) -> Steps[Inside]:
         """The netlist and the critical path, for `dse explain`."""
         yield from ()

@@ -8,7 +8,7 @@ from pathlib import Path
 from dse.engine.plan import CORES, LOG, Blob, Failure, Files, Outcome, Plan, Steps, UnreadableReport
 from dse.errors import suggestion
 from dse.flows import structure
-from dse.flows.base import Flow, Implementation, period_in_ps
+from dse.flows.base import AnyFlow, Flow, Implementation, period_in_ps
 from dse.flows.clock_logic import as_library_cells
 from dse.flows.clock_periods import PERIODS, timing_of, tree_of, written_periods_ns
 from dse.flows.export import as_verilog
@@ -83,9 +83,12 @@ class Orfs(Flow[Options, StrategySettings]):
         return ["yosys", self.tool]
 
     def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
-        return self.lay_out(circuit, trial, netlist=None)
+        return self._lay_out(circuit, trial, netlist=None)
 
-    def lay_out(self, circuit: Circuit, trial: Trial, netlist: Blob | None) -> Steps[Implementation]:
+    def on_netlist_of(self, mapper: AnyFlow, mapping: Trial) -> AnyFlow:
+        return _OnNetlist(self.target, mapper, mapping)
+
+    def _lay_out(self, circuit: Circuit, trial: Trial, netlist: Blob | None) -> Steps[Implementation]:
         """A netlist of the circuit in the platform's cells takes the place of ORFS's own synthesis."""
         if circuit.macros:
             raise Failure(Status.ERROR, f"macros, which dse cannot lay out: {format_names(list(circuit.macros))}")
@@ -218,6 +221,17 @@ class Orfs(Flow[Options, StrategySettings]):
             setup=f"{setup:.5g}",
             clock_to_output=f"{clock_to_output:.5g}",
         )
+
+
+class _OnNetlist(Orfs):
+    def __init__(self, target: Target, mapper: AnyFlow, mapping: Trial) -> None:
+        super().__init__(target)
+        self._mapper = mapper
+        self._mapping = mapping
+
+    def implement(self, circuit: Circuit, trial: Trial) -> Steps[Implementation]:
+        mapped = yield from self._mapper.implement(circuit, self._mapping)
+        return (yield from self._lay_out(circuit, trial, mapped.files["netlist.v"]))
 
 
 def _for_synthesis(circuit: Circuit, library: Library, settings: StrategySettings) -> Steps[Blob]:
