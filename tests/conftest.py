@@ -28,9 +28,12 @@ OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*programs): skip where one of these is not on PATH")
     config.addinivalue_line("markers", "in_process: `project.dse` starts no new Python, which saves seconds a call")
+    config.addinivalue_line("markers", "slow: a larger case of another test, which runs only with DSE_TEST_SLOW=1")
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("DSE_TEST_SLOW"):
+        pytest.skip("slow: set DSE_TEST_SLOW=1")
     for mark in item.iter_markers("needs"):
         for program in mark.args:
             if not (OSU018.exists() if program == "osu018" else shutil.which(program)):

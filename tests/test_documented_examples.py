@@ -46,7 +46,10 @@ def test_the_vhdl_filter_matches_its_model(project):
     assert [row["verified"] for row in rows] == ["rtl", "rtl"]
 
 
-@pytest.mark.parametrize(("core", "designs"), [("picorv32", 4), ("serv", 1), ("ibex", 2)])
+@pytest.mark.parametrize(
+    ("core", "designs"),
+    [("serv", 1), pytest.param("picorv32", 4, marks=pytest.mark.slow), pytest.param("ibex", 2, marks=pytest.mark.slow)],
+)
 def test_the_real_cores_elaborate_from_short_configs(project, core, designs):
     project.env[core.upper()] = pytest.importorskip(f"pythondata_cpu_{core}").data_location
     config = ROOT / f"examples/cpus/{core}.yaml"

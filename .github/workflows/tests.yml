@@ -28,3 +28,5 @@ jobs:
       - name: Put actionlint on PATH
         run: echo "$MAMBA_ROOT_PREFIX/envs/lint/bin" >> "$GITHUB_PATH"
       - run: make test
+        env:
+          DSE_TEST_SLOW: 1

@@ -22,7 +22,9 @@ ONE_OF_EACH_FAMILY = (
     "sha-256",
     "crc32",
 )
-"""Cross-checking all the others takes ten minutes more. DSE_TEST_EVERY_CROSS_CHECK=1 does that."""
+"""Cross-checking all the others takes ten minutes more. DSE_TEST_SLOW=1 does that."""
+LARGER_SIBLINGS = r"aes128-\w+5|blake256-(x[245]|ppl[45])|keccak-f1600-\w+[24]|comb-blamka-(dadda|csa4)|.*-table"
+"""Each shares its template with a design that is always simulated."""
 PUBLISHED_CYCLES = {
     "blake2b-ref": 6,
     **{f"seq-blamka-{name}": 6 for name in ("default", "dadda", "csa3")},
@@ -45,15 +47,19 @@ ON_THE_WIDE_BUS = [name for name, found in built_in_architectures().items() if f
 """test_round2_cores.py simulates these."""
 
 
+def case(name):
+    return pytest.param(name, marks=[pytest.mark.slow] if re.fullmatch(LARGER_SIBLINGS, name) else [])
+
+
 def verify(project, architecture, status=0):
     project.write("dse.yaml", json.dumps({"architectures": [architecture], "targets": ["osu018"]}))
     return project.dse("verify", "--jobs", 1, *([] if status else ["--json"]), status=status)
 
 
 @pytest.mark.needs("iverilog", "verilator")
-@pytest.mark.parametrize("name", [name for name in NAMES if name not in ON_THE_WIDE_BUS])
+@pytest.mark.parametrize("name", [case(name) for name in NAMES if name not in ON_THE_WIDE_BUS])
 def test_matches_its_model(project, name):
-    cross_checked = name in ONE_OF_EACH_FAMILY or os.environ.get("DSE_TEST_EVERY_CROSS_CHECK")
+    cross_checked = name in ONE_OF_EACH_FAMILY or os.environ.get("DSE_TEST_SLOW")
     if not cross_checked:
         project.without_cross_check()
     row, *other_workloads = json.loads(verify(project, name).stdout)["rows"]

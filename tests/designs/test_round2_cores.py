@@ -7,7 +7,7 @@ import pytest
 
 from dse.config.study import select
 
-EVERY = bool(os.environ.get("DSE_TEST_EVERY_CROSS_CHECK"))
+EVERY = bool(os.environ.get("DSE_TEST_SLOW"))
 """With it, every core is simulated and cross-checked, which takes minutes."""
 
 CYCLES = {  # of a block, and of a whole message of 16 bytes
@@ -43,7 +43,7 @@ def verify(project, name, **variables):
 @pytest.mark.parametrize("name", CYCLES)
 def test_matches_its_model(project, name):
     if not EVERY and name not in ("cubehash-256", "shavite-3-256"):
-        pytest.skip("slow: set DSE_TEST_EVERY_CROSS_CHECK=1")
+        pytest.skip("slow: set DSE_TEST_SLOW=1")
     long, short = verify(project, name)
     assert (long["cycles"], short["cycles"]) == CYCLES[name]
 

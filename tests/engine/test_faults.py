@@ -147,7 +147,8 @@ def test_no_tool_survives_and_a_rerun_resumes(project, hanging, sent, status):
     assert tool_runs(project) == 1
 
 
-def test_twenty_kills_end_in_the_undisturbed_table(project):
+@pytest.mark.parametrize(("kills", "seeds"), [(4, 10), pytest.param(20, 45, marks=pytest.mark.slow)])
+def test_kills_end_in_the_undisturbed_table(project, kills, seeds):
     """The tool stalls after `allowed` calls, so that even on a loaded machine no sweep can end before its kill."""
     calls, allowed = project.write("calls", ""), project.write("allowed", "1000")
     project.tool(
@@ -156,7 +157,8 @@ def test_twenty_kills_end_in_the_undisturbed_table(project):
 time.sleep(0.03 if len(open({str(calls)!r}).readlines()) < int(open({str(allowed)!r}).read()) else 600)
 {REPORT}open({str(calls)!r}, 'a').write(os.getcwd() + '\\n')""",
     )
-    project.write("dse.yaml", config("parameters: {W: [3, 4]}", constraints="frequency: [50 MHz, 200 MHz], seeds: 45"))
+    constraints = f"frequency: [50 MHz, 200 MHz], seeds: {seeds}"
+    project.write("dse.yaml", config("parameters: {W: [3, 4]}", constraints=constraints))
     project.own_cache("undisturbed")
     project.dse("sweep", "--out", "calm", "--jobs", "2")
 
@@ -169,7 +171,7 @@ time.sleep(0.03 if len(open({str(calls)!r}).readlines()) < int(open({str(allowed
         return [key for key in finished if key[:24] in calls.read_text()]
 
     allowed.write_text("3")
-    for _ in range(20):
+    for _ in range(kills):
         calls.write_text("")
         process = project.start("sweep", "--out", "out", "--jobs", "2")
         # Start-up would swallow most kills, so the random wait begins once this run has done something new.

@@ -80,7 +80,7 @@ def test_a_gated_clock_draws_only_while_it_runs(rows):
     assert inserted["clock_mw"] == pytest.approx(by_hand["clock_mw"], rel=0.1)
 
 
-@pytest.mark.parametrize("library", ["nangate45_typ", "sky130hd_tt"])
+@pytest.mark.parametrize("library", ["nangate45_typ", pytest.param("sky130hd_tt", marks=pytest.mark.slow)])
 def test_a_library_with_a_clock_gate_gets_that(rows, reference, library):
     target = f"{{name: own, flow: yosys-sta, liberty: {reference(f'liberty/{library}.lib.gz')}}}"
     keys = f"sources: enabled.v, clock: clk, {DRIVEN}"

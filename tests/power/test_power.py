@@ -46,7 +46,9 @@ def cell_models(project, liberty):
     subprocess.run(yosys, cwd=project.folder, check=True, capture_output=True)
 
 
-@pytest.mark.parametrize("name", REFERENCE)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] if "blamka" in name else []) for name in REFERENCE]
+)
 def test_power_of_the_reference_netlists(name, project, reference):
     netlist = gzip.decompress(reference(f"power/{name}.v.gz").read_bytes())
     liberty = OSU018 if "osu018" in name else reference("liberty/nangate45_typ.lib.gz")
