@@ -28,7 +28,7 @@ OSU018 = Path("/usr/share/qflow/tech/osu018/osu018_stdcells.lib")
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*programs): skip where one of these is not on PATH")
     config.addinivalue_line("markers", "in_process: `project.dse` starts no new Python, which saves seconds a call")
-    config.addinivalue_line("markers", "slow: a larger case of another test, which runs only with DSE_TEST_SLOW=1")
+    config.addinivalue_line("markers", "slow: runs only with DSE_TEST_SLOW=1")
 
 
 def pytest_runtest_setup(item):

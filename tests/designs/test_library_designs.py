@@ -23,7 +23,14 @@ ONE_OF_EACH_FAMILY = (
     "crc32",
 )
 """Cross-checking all the others takes ten minutes more. DSE_TEST_SLOW=1 does that."""
-LARGER_SIBLINGS = r"aes128-\w+5|blake256-(x[245]|ppl[45])|keccak-f1600-\w+[24]|comb-blamka-(dadda|csa4)|.*-table"
+SLOW_SIBLINGS = (
+    r"aes128-(x[25]|ppl5)",
+    r"blake256-(x[245]|ppl\d)",
+    r"keccak-f1600-\w+[24]",
+    r"comb-blamka-(dadda|csa4)",
+    r"blamka-with-(?!basic-base16).+",
+    r"groestl-256-table",
+)
 """Each shares its template with a design that is always simulated."""
 PUBLISHED_CYCLES = {
     "blake2b-ref": 6,
@@ -48,7 +55,8 @@ ON_THE_WIDE_BUS = [name for name, found in built_in_architectures().items() if f
 
 
 def case(name):
-    return pytest.param(name, marks=[pytest.mark.slow] if re.fullmatch(LARGER_SIBLINGS, name) else [])
+    is_slow = any(re.fullmatch(pattern, name) for pattern in SLOW_SIBLINGS)
+    return pytest.param(name, marks=[pytest.mark.slow] if is_slow else [])
 
 
 def verify(project, architecture, status=0):

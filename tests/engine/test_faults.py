@@ -218,6 +218,7 @@ def test_more_port_bits_than_pins(project):
     assert (row["status"], row["luts"], row["ffs"]) == ("met", "150", "150")
 
 
+@pytest.mark.slow
 def test_a_design_that_does_not_fit(project):
     project.write("core.v", "module core (input clk, input [24999:0] a, output y); assign y = ~a[0]; endmodule")
     (row,) = project.sweep(config(target="{name: ecp5, device: 25k}"), status=1)

@@ -150,6 +150,7 @@ def test_repair_can_be_turned_off(project, accumulator, measure):
     assert [(trial["seed"], trial["repairs"]) for trial in project.table("out/trials.csv")] == [("1", ""), ("2", "")]
 
 
+@pytest.mark.slow
 def test_the_benchmark_also_sets_adaptive_against_one_round_of_repair(project, accumulator):
     config = accumulator("{name: osu018, strategies: [plain]}", "{minerva: {n: 2, r: 1}}", simulated=False)
     rows = searches.compare_searches(load_study(project.write("dse.yaml", config)), None, Observer())

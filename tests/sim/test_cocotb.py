@@ -75,6 +75,7 @@ def test_under_icarus(project):
 
 
 @pytest.mark.needs("verilator")
+@pytest.mark.slow
 def test_under_verilator(project):
     """Only a simulation that gets the parameter, and the timing of its writes right, fails at the very end."""
     write(project)

@@ -226,6 +226,7 @@ def test_an_incomplete_cluster_is_a_config_error(project, accumulator, keys, wor
     assert f"dse.yaml:4: cluster: {words}" in project.dse("sweep", status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_benchmark_gives_its_figures():
     run = CliRunner().invoke(
         benchmark, ["--workers", "1", "--threads", "4", "--trials", "4", "--seconds", "1", "--json"]

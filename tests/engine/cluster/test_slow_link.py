@@ -54,6 +54,7 @@ def namespaces():
         yield [["ip", "netns", "exec", name, sys.executable, "-P", "-m"] for name in (head, node)]
 
 
+@pytest.mark.slow
 def test_large_outputs_arrive_and_a_killed_worker_changes_nothing(project, accumulator, measure, namespaces):
     on_head, on_node = namespaces
     started = project.write("started", "")
