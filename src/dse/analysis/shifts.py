@@ -34,10 +34,16 @@ def shifts(first: Group, second: Group, metrics: Sequence[str]) -> list[Shift]:
         if len(common) < FEWEST_DESIGNS or not _measured_alike(first, second, metric):
             continue
         left, right = (_mean_ranks([side[name][1] for name in common]) for side in (ours, theirs))
-        spearman = statistics.correlation(left, right) if len(set(left)) > 1 and len(set(right)) > 1 else None
         ranks = {ours[name][0]: pair for name, pair in zip(common, zip(left, right, strict=True), strict=True)}
-        found.append(Shift(first.name, second.name, metric, spearman, ranks))
+        found.append(Shift(first.name, second.name, metric, rank_correlation(left, right), ranks))
     return found
+
+
+def rank_correlation(first: list[float], second: list[float]) -> float | None:
+    """Spearman's. There is none for too few designs, or where one side is all ties."""
+    if len(first) < FEWEST_DESIGNS or len(set(first)) == 1 or len(set(second)) == 1:
+        return None
+    return statistics.correlation(_mean_ranks(first), _mean_ranks(second))
 
 
 def _best_by_design(group: Group, metric: str) -> dict[str, tuple[str, float]]:

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from scipy.stats import spearmanr
-
-from dse.analysis.shifts import FEWEST_DESIGNS
+from dse.analysis.shifts import rank_correlation
 from dse.errors import DseError, InputError
 from dse.model.study import Study
 from dse.model.target import Trial
@@ -109,12 +107,11 @@ def agreement(pairs: Sequence[Pair]) -> list[dict[str, object]]:
         quick = [getattr(pair.quick, metric) for pair in both]
         routed = [getattr(pair.routed, metric) for pair in both]
         ratios = [above / below for above, below in zip(routed, quick, strict=True)]
-        can_rank = len(both) >= FEWEST_DESIGNS and len(set(quick)) > 1 and len(set(routed)) > 1
         summary.append(
             {
                 "metric": metric,
                 "designs": len(both),
-                "spearman": float(spearmanr(quick, routed).statistic) if can_rank else None,
+                "spearman": rank_correlation(quick, routed),
                 "ratio": geometric_mean(ratios),
                 "lowest": min(ratios),
                 "highest": max(ratios),

@@ -5,7 +5,7 @@ import click
 
 from dse.benchmarks import power
 from dse.cli import options
-from dse.cli.rows import print_grid, print_json
+from dse.cli.rows import print_tables
 
 _SIZES = (2_000, 20_000, 200_000)
 
@@ -32,9 +32,4 @@ def command(netlists: tuple[Path, ...], clock: str, warm_up: int, cells: tuple[i
             speeds.append(asdict(speed))
             if netlist in for_icarus:
                 comparisons.append(asdict(subject.against_icarus(speed)))
-    if as_json:
-        print_json({"speed": speeds, "icarus": comparisons})
-        return
-    for rows in (speeds, comparisons):
-        click.echo()
-        print_grid(list(rows[0]), [list(row.values()) for row in rows])
+    print_tables({"speed": speeds, "icarus": comparisons}, as_json)
