@@ -9,6 +9,7 @@ from dse.config.study import select
 
 EVERY = bool(os.environ.get("DSE_TEST_SLOW"))
 """With it, every core is simulated and cross-checked, which takes minutes."""
+ALWAYS_SIMULATED = ("cubehash-256", "shavite-3-256")
 
 CYCLES = {  # of a block, and of a whole message of 16 bytes
     "bmw-256": (2, 4),
@@ -40,10 +41,10 @@ def verify(project, name, **variables):
 
 
 @pytest.mark.in_process
-@pytest.mark.parametrize("name", CYCLES)
+@pytest.mark.parametrize(
+    "name", [name if name in ALWAYS_SIMULATED else pytest.param(name, marks=pytest.mark.slow) for name in CYCLES]
+)
 def test_matches_its_model(project, name):
-    if not EVERY and name not in ("cubehash-256", "shavite-3-256"):
-        pytest.skip("slow: set DSE_TEST_SLOW=1")
     long, short = verify(project, name)
     assert (long["cycles"], short["cycles"]) == CYCLES[name]
 

@@ -13,15 +13,12 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 asic = pytest.mark.needs("sta", "osu018")
 AT_50_MHZ = "constraints: {frequency: 50 MHz}\n"
+BOTH = "architectures: [sort4]\ntargets: [osu018, ecp5]\n"
 
 
 @asic
 def test_two_cold_runs_give_identical_tables_and_the_figures_agree(project):
-    config = """
-        architectures: [sort4]
-        targets: [osu018, {name: ecp5, constraints: {frequency: 50 MHz}}]
-        constraints: {frequency: [50 MHz, 2 GHz]}
-        """
+    config = BOTH + "constraints: {frequency: [50 MHz, 2 GHz]}\n"
     project.own_cache("first")
     rows = project.sweep(config, "--jobs", "1")
     project.own_cache("second")
@@ -32,6 +29,7 @@ def test_two_cold_runs_give_identical_tables_and_the_figures_agree(project):
         ("osu018", "met", "netlist", "synthesis"),
         ("osu018", "missed", "netlist", "synthesis"),
         ("ecp5", "met", "rtl", "routed"),
+        ("ecp5", "missed", "rtl", "routed"),
     ]
     slow, fast = (
         {name: float(value) for name, value in row.items() if value[-1:].isdigit() and "_" in name and name != "run_id"}
@@ -47,8 +45,8 @@ def test_two_cold_runs_give_identical_tables_and_the_figures_agree(project):
     assert slow["activity_coverage"] == 1 and rows[0]["ffs"] == rows[2]["ffs"] == "0"
 
     again = json.loads(project.dse("sweep", "--out", "again", "--json").stdout)
-    assert (again["trials"], again["tool_runs"]) == (3, 0)
-    assert "3 trials, 3 cached" in project.dse("sweep", "--dry-run").stdout
+    assert (again["trials"], again["tool_runs"]) == (5, 0)  # the clock that ecp5 misses is tried with two mappings
+    assert "5 trials, 5 cached" in project.dse("sweep", "--dry-run").stdout
     record = json.loads((project.folder / "out/results.json").read_text())
     assert record["format"] == 2 and {"yosys", "sta"} <= set(record["rows"][0]["tools"])
 
