@@ -135,7 +135,7 @@ class YosysSta(Flow[Options, Recipe]):
 
     def deliverables(self, finished: Finished, implementation: Implementation) -> Steps[Deliverables]:
         library = yield from self._library_with_macros(finished.circuit)
-        return inside.deliverables(finished, library, implementation.files["netlist.v"])
+        return inside.deliverables(finished, library, implementation.files["netlist.v"], self.options.wire_ff)
 
     def _synthesise(self, unmapped: _Unmapped, trial: Trial) -> Steps[Mapped]:
         """Take the lean mapping, relaxed as far as the clock allows. Where that misses the clock, map for speed."""

@@ -9,7 +9,7 @@ from dse.flows.clock_periods import PERIODS, limiting_clock, tree_of, written_pe
 from dse.flows.inside import Deliverables, Finished, Inside, RunFile
 from dse.flows.library_netlist import library_netlist, power_deliverables, read_module
 from dse.flows.wrapper_ports import port_bit
-from dse.flows.yosys_sta.timing import constraints
+from dse.flows.yosys_sta.timing import constraints, wire_load
 from dse.flows.yosys_sta.timing_report import report_of_clock, worst_path
 from dse.model.explanation import StageKind
 from dse.netlist.cell_library import Library
@@ -68,7 +68,7 @@ def _steps(text: str, module: Module, time_unit_ns: float) -> Iterator[PathStep]
         yield PathStep("setup", -float(check[1]) * time_unit_ns, cell_type=capturing[-1])
 
 
-def deliverables(finished: Finished, library: Library, netlist: Blob) -> Deliverables:
+def deliverables(finished: Finished, library: Library, netlist: Blob, wire_ff: float) -> Deliverables:
     recording = finished.recording
     timing = recording.last("timing", netlist)
     made = recording.maker(netlist)
@@ -76,10 +76,11 @@ def deliverables(finished: Finished, library: Library, netlist: Blob) -> Deliver
     circuit = finished.circuit
     if PERIODS in timing.outcome.files:  # synthesis may have added clock gates
         circuit = replace(circuit, clock_tree=tree_of(circuit))
+    clocks = constraints(circuit, library.summary, 1000 / finished.mhz)
     return {
         "netlist.v": RunFile(*made),
         "wrapper.v": RunFile(timing, "wrapper.v"),
-        "constraints.sdc": "# For dse_wrapper.\n" + constraints(circuit, library.summary, 1000 / finished.mhz),
+        "constraints.sdc": "# For dse_wrapper.\n" + clocks + wire_load(wire_ff),
         "reports/timing.rpt": RunFile(timing, LOG),
         "reports/cells.json": RunFile(made[0], "counts.json"),
         "reports/synthesis.log": RunFile(recording.last("synthesis"), LOG),

@@ -29,6 +29,11 @@ def constraints(circuit: Circuit, library: Summary, period_ns: float) -> str:
     return declare_clocks(circuit, library, period_ns, clocks.ports, port_clocks, prefix="dut/")
 
 
+def wire_load(wire_ff: float) -> str:
+    """OpenSTA's commands that give each net its estimated wire."""
+    return script_in(FOLDER, "wire_load.tcl", wire_ff=wire_ff) if wire_ff else ""
+
+
 def time_netlist(library: Library, circuit: Circuit, netlist: Blob, wire_ff: float) -> Steps[Row]:
     """The period, and the logic levels of the path that sets it."""
     timed = yield opensta("timing", library, circuit, netlist, wire_ff, (LOG, PERIODS) if circuit.clock_tree else ())
