@@ -27,11 +27,12 @@ SLOW_SIBLINGS = (
     r"aes128-(x[25]|ppl5)",
     r"blake256-(x[245]|ppl\d)",
     r"keccak-f1600-\w+[24]",
-    r"comb-blamka-(dadda|csa4)",
+    r"(comb|seq)-blamka-(dadda|csa\d)",
     r"blamka-with-(?!basic-base16).+",
     r"groestl-256-table",
+    r"(blake|groestl|jh)-256",
 )
-"""Each shares its template with a design that is always simulated."""
+"""Each shares its template, or its bus and driver, with a design that is always simulated."""
 PUBLISHED_CYCLES = {
     "blake2b-ref": 6,
     **{f"seq-blamka-{name}": 6 for name in ("default", "dadda", "csa3")},

@@ -9,7 +9,7 @@ from dse.config.study import select
 
 EVERY = bool(os.environ.get("DSE_TEST_SLOW"))
 """With it, every core is simulated and cross-checked, which takes minutes."""
-ALWAYS_SIMULATED = ("cubehash-256", "shavite-3-256")
+ALWAYS_SIMULATED = ("cubehash-256",)
 
 CYCLES = {  # of a block, and of a whole message of 16 bytes
     "bmw-256": (2, 4),
@@ -55,7 +55,7 @@ def test_matches_its_model(project, name):
     [
         ("fugue-256", 32, True, 2),  # a block is one word
         ("luffa-256", 16, True, 16),  # the bus is slower than the core
-        ("shabal-256", 64, True, 64),  # the datapath works on a copy
+        pytest.param("shabal-256", 64, True, 64, marks=pytest.mark.slow),  # the datapath works on a copy
     ],
 )
 def test_the_bus_adds_only_what_does_not_overlap(project, name, bus_bits, overlap, period):

@@ -57,6 +57,7 @@ def rows_of(project, *options, **keys):
     return json.loads(own_core(project, "--simulator", "icarus", *options, **keys).stdout)["rows"]
 
 
+@pytest.mark.slow
 @pytest.mark.needs("verilator")
 def test_overhead_falls_with_the_size_of_the_message(project):
     own_core(project, "--bytes", "1k,10k,5M", "--core-clock", "150MHz", "--simulate-up-to", "10k")
@@ -127,6 +128,7 @@ def test_the_export_passes_lint(project):
     assert "| 0x0 | `TRANSFER_LENGTH` | 15 to 0 | 4 |" in (folder / "registers.md").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.needs("iverilog")
 def test_it_passes_cocotbext_axi(project):
     (row,) = json.loads(project.dse("verify", "configs/testbed-axi.yaml", "--jobs", 1, "--json").stdout)["rows"]

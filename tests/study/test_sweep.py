@@ -120,7 +120,7 @@ def test_a_built_in_design_is_verified_without_a_config(project):
 
 
 @asic
-def test_design_points_objectives_and_scan(project):
+def test_design_points(project):
     target = "{name: osu018, strategies: [default, lean, area]}"
     rows = project.sweep(
         f"architectures: [sort4]\ntargets: [{target}]\n"
@@ -132,6 +132,10 @@ def test_design_points_objectives_and_scan(project):
     assert area[0] < area[2] <= area[3] <= area[1]
     assert asked[2:] == pytest.approx([fmax[0] + (fmax[1] - fmax[0]) * share for share in (2 / 3, 5 / 6)], abs=0.01)
 
+
+@asic
+@pytest.mark.slow
+def test_objectives_and_an_area_limit(project):
     def search(*options, status=0):
         return json.loads(
             project.dse("fmax", "--design", "sort4", "--budget", "3", "--json", *options, status=status).stdout
@@ -142,6 +146,9 @@ def test_design_points_objectives_and_scan(project):
     assert search("--max-area", fastest["area"] - 1)["area"] < fastest["area"]
     assert search("--max-area", 1, status=1)["status"] == "does-not-fit"
 
+
+@asic
+def test_scan(project):
     project.dse("scan", "--design", "sort4", "--points", "3", "--out", "scan")
     assert [row["status"] for row in project.table("scan/scan.csv")] == ["met", "met", "missed"]
     assert "Slack (ns)" in (project.folder / "scan/scan.svg").read_text()
@@ -156,9 +163,9 @@ def test_minerva_reports_and_nextpnr_runs_once_for_each_strategy(project):
     assert sum(int(trial["tool_runs"]) for trial in project.table("out/trials.csv")) == 2
 
 
-def test_missing_asic_tools_are_explained_before_any_work(project):
+def test_missing_asic_tools_are_explained_before_any_work(project, accumulator):
     project.env["PATH"] = str(project.folder)  # no make either
-    config = "architectures: [sort4]\ntargets: [{name: osu018, optional: OPTIONAL}, ecp5]\n" + AT_50_MHZ
+    config = accumulator("{name: osu018, optional: OPTIONAL}, ecp5")
     project.write("dse.yaml", config.replace("OPTIONAL", "true"))
     project.own_cache()
     assert "apt install opensta qflow-tech-osu018" in project.dse("sweep", "--out", "out").stderr.splitlines()[0]

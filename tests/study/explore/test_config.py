@@ -69,6 +69,7 @@ def test_it_resumes_continues_and_cuts_hopeless_searches_short(project):
     assert project.table() == rows[:1]
 
 
+@pytest.mark.slow
 def test_screened_designs_that_are_passed_over_get_no_row(project, monkeypatch):
     monkeypatch.setattr(tools, "_WORK_PER_SCREENING", 1)
     config(project, list(range(4, 20)))
