@@ -1,5 +1,5 @@
 # The searches of `dse benchmark search` where each trial is a layout. Neither design was used to tune them.
-# The range is known to hold both answers, which keeps Minerva's search short.
+# The range lies around their fmax, which keeps Minerva's search short.
 name: orfs-search-benchmark
 architectures:
   - {name: dadda-4, base: dadda_multiplier, variables: {width: 4}}
