@@ -112,10 +112,29 @@ time.sleep(600 if gain == 50 else 0)
     )
     (row,) = project.sweep(config(), status=int(status != "met"))
     assert (row["status"], "--no-tmdriv" in row["note"]) == (status, True)
-    assert ("57,950 connections left" in row["note"]) == (status == "unroutable")
+    assert ("59,700 connections left" in row["note"]) == (status == "unroutable")
     assert (
         json.loads(project.dse("sweep", "--out", "out", "--json", status=int(status != "met")).stdout)["tool_runs"] == 0
     )
+
+
+@pytest.mark.parametrize(
+    ("left_by_5000_steps", "status"),
+    [
+        pytest.param([74_068, 69_248, 66_025, 63_719, 62_340], "unroutable", id="keccak-f1600-ppl4"),
+        pytest.param([42_969, 38_076, 33_690, 30_666, 28_479, 27_061, 26_044], "met", id="keccak-f1600-x2"),
+    ],
+)
+def test_a_fallback_that_is_full_from_the_start_is_given_up_early(project, left_by_5000_steps, status):
+    project.tool(
+        "nextpnr-ecp5",
+        f"""{SEED}counts = {left_by_5000_steps} if '--no-tmdriv' in sys.argv else [70_000] * 10
+for number, left in enumerate(counts):
+    print(f'Info: {{5000 * number}} | 5 995 | 5 995 | {{left}}| 0.31 1.39|')
+{REPORT}""",
+    )
+    (row,) = project.sweep(config(), status=int(status != "met"))
+    assert row["status"] == status
 
 
 def test_a_route_that_starts_slowly_is_left_to_finish(project):

@@ -1,9 +1,48 @@
 """Telling from a tool's log that it has stopped converging."""
 
 import re
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dse.model.status import Status
+
+
+class _Count(NamedTuple):
+    steps: int
+    left: int
+    """The fewest items that have been left so far, as a queue also grows."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The least progress that a tool must make."""
+
+    window: int
+    """Of steps."""
+    least_gain: float
+    """Within a window, the tool must clear this many items a step."""
+    least_share: float = 1
+    """Or else this share of those that are left, which is fewer near the end."""
+    until_share_left: float = 0
+    until_left: int = 0
+    """The pace no longer holds once less than that share of all items, or fewer than this many, are left."""
+
+    def first_miss(self, counts: list[_Count]) -> _Count | None:
+        window: deque[_Count] = deque()
+        for now in counts:
+            if now.left < max(self.until_left, self.until_share_left * counts[0].left):
+                return None
+            window.append(now)
+            if now.steps - window[0].steps < self.window:
+                continue
+            while now.steps - window[1].steps >= self.window:
+                window.popleft()
+            before = window[0]
+            if before.left - now.left < min(self.least_gain * self.window, self.least_share * before.left):
+                return now
+        return None
 
 
 @dataclass(frozen=True)
@@ -12,30 +51,26 @@ class Stall:
 
     progress: str
     """A log pattern with two groups: the steps that have been taken, and the items that are left."""
-    window: int
-    """Of steps."""
-    least_gain: float
-    """Within a window, the tool must clear this many items a step."""
-    least_share: float
-    """Or else this share of those that are left, which is fewer near the end."""
+    paces: tuple[Pace, ...]
     status: Status
     message: str
     """With the field {left}."""
 
     def found_in(self, log: str) -> str | None:
         """The message for the first window that gains too little."""
-        fewest: list[tuple[int, int]] = []
-        start = 0
+        for counts in self._passes(log):
+            if misses := [miss for pace in self.paces if (miss := pace.first_miss(counts))]:
+                earliest = min(misses, key=lambda miss: miss.steps)
+                return self.message.format(left=f"{earliest.left:,}")
+        return None
+
+    def _passes(self, log: str) -> Iterator[list[_Count]]:
+        """The tool has begun another pass where it counts its steps anew."""
+        counts: list[_Count] = []
         for match in re.finditer(self.progress, log, re.MULTILINE):
             steps, left = int(match[1]), int(match[2])
-            if fewest and steps < fewest[-1][0]:  # the tool has begun another pass
-                fewest, start = [], 0
-            fewest.append((steps, min(left, fewest[-1][1]) if fewest else left))
-            if steps - fewest[0][0] < self.window:
-                continue
-            while steps - fewest[start + 1][0] >= self.window:
-                start += 1
-            before, now = fewest[start][1], fewest[-1][1]
-            if before - now < min(self.least_gain * self.window, self.least_share * before):
-                return self.message.format(left=f"{now:,}")
-        return None
+            if counts and steps < counts[-1].steps:
+                yield counts
+                counts = []
+            counts.append(_Count(steps, min(left, counts[-1].left) if counts else left))
+        yield counts

@@ -14,6 +14,7 @@ from dse.flows.inside import Deliverables, Finished, Inside
 from dse.flows.macros import macros_from_models
 from dse.flows.nextpnr import inside
 from dse.flows.nextpnr.clocks import clock_net, clock_notes, periods_and_critical_path
+from dse.flows.nextpnr.congestion import FALLBACK_STALL, TIMING_DRIVEN_STALL
 from dse.flows.nextpnr.families import FOLDER, area_of, families
 from dse.flows.nextpnr.lookup import TOOLS
 from dse.flows.nextpnr.options import Options, StrategySettings
@@ -33,15 +34,6 @@ _VERDICTS = {
     Status.DOES_NOT_FIT: r"^ERROR: .*(Unable to (place|find legal)|no BELs remaining|Failed to expand region)",
     Status.UNROUTABLE: r"^ERROR: .*(Failed to (find a )?route|Routing design failed)",
 }
-_STALL = Stall(
-    progress=r"^Info: +(\d+) \|[ \d]+\|[ \d]+\| +(\d+)\|",
-    window=40_000,
-    least_gain=0.1,
-    least_share=0.5,
-    status=Status.UNROUTABLE,
-    message="routing stopped converging, with {left} connections left",
-)
-"""Deep logic that does route can clear as few as 0.11 connections a step for 10,000 steps, and 0.125 for 40,000."""
 _DELAY_STEP = 1.05
 """ABC9's delay targets are this far apart, so that clocks between two steps share one run."""
 _LONGEST_DELAY_PS = 10**6
@@ -134,18 +126,19 @@ class Nextpnr(Flow[Options, StrategySettings]):
     def _route(self, netlist: Blob, settings: StrategySettings, seed: int) -> Steps[tuple[Outcome, tuple[str, ...]]]:
         """The routed design, with a note if it took the family's options against congestion."""
         congested = self.family.congested
+        stall = TIMING_DRIVEN_STALL if congested else None
         try:
-            return (yield self._place_and_route(netlist, settings.nextpnr, seed)), ()
+            return (yield self._place_and_route(netlist, settings.nextpnr, seed, stall)), ()
         except Failure as failure:
             if failure.status != Status.UNROUTABLE or not congested:
                 raise
         try:
-            routed = yield self._place_and_route(netlist, congested, seed)
+            routed = yield self._place_and_route(netlist, congested, seed, FALLBACK_STALL)
         except Failure as failure:
             raise Failure(failure.status, f"{failure}, even with {congested}") from None
         return routed, (f"congested, so placed and routed for short wires and not for speed ({congested})",)
 
-    def _place_and_route(self, netlist: Blob, options: str, seed: int) -> Plan:
+    def _place_and_route(self, netlist: Blob, options: str, seed: int, stall: Stall | None) -> Plan:
         command = [self.tool, *map(self._filled_in, self.family.arguments)]
         command += ["--json", "netlist.json", "--report", "report.json", "--seed", str(seed)]
         if "--freq" not in options:
@@ -154,7 +147,6 @@ class Nextpnr(Flow[Options, StrategySettings]):
         files: Files = {"netlist.json": netlist}
         if self.family.pins:
             files[self.family.pins] = self.script(self.family.pins, clock_pin=self.options.clock_pin)
-        stall = _STALL if self.family.congested else None
         return Plan("place and route", files, (tuple(command),), ("report.json",), _VERDICTS, stall=stall)
 
 

@@ -1,0 +1,21 @@
+"""When nextpnr's router is given up on."""
+
+from dataclasses import replace
+
+from dse.engine.stalling import Pace, Stall
+from dse.model.status import Status
+
+_CRAWL = Pace(window=40_000, least_gain=0.1, least_share=0.5)
+"""Deep logic that does route can clear as few as 0.11 connections a step for 10,000 steps, and 0.125 for 40,000."""
+
+_FULL_FROM_THE_START = Pace(window=5_000, least_gain=0.5, until_share_left=0.8, until_left=40_000)
+"""Without timing, the router rips a connection up only for lack of wires. The library's designs that route fall
+to this pace with at most 74% of their connections left, and those that never do with 86%."""
+
+TIMING_DRIVEN_STALL = Stall(
+    progress=r"^Info: +(\d+) \|[ \d]+\|[ \d]+\| +(\d+)\|",
+    paces=(_CRAWL,),
+    status=Status.UNROUTABLE,
+    message="routing stopped converging, with {left} connections left",
+)
+FALLBACK_STALL = replace(TIMING_DRIVEN_STALL, paces=(_CRAWL, _FULL_FROM_THE_START))
