@@ -137,6 +137,19 @@ for number, left in enumerate(counts):
     assert row["status"] == status
 
 
+def test_a_large_route_that_hardly_starts_goes_to_the_fallback_at_once(project):
+    """The counts are those of keccak-f1600-x4."""
+    project.tool(
+        "nextpnr-ecp5",
+        f"""{SEED}counts = [] if '--no-tmdriv' in sys.argv else [73_980, 73_293, 72_928, 72_722]
+for number, left in enumerate(counts):
+    print(f'Info: {{5000 * number}} | 5 995 | 5 995 | {{left}}| 0.31 1.39|')
+{REPORT}""",
+    )
+    (row,) = project.sweep(config())
+    assert (row["status"], "--no-tmdriv" in row["note"]) == ("met", True)
+
+
 def test_a_route_that_starts_slowly_is_left_to_finish(project):
     """The rates are those of comb-blamka-dadda, which routes."""
     project.tool(

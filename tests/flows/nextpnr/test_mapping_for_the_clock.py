@@ -38,6 +38,14 @@ def test_a_slow_clock_gets_a_smaller_netlist_and_a_missed_one_the_default(projec
     assert int(slow["luts"]) < int(default["luts"])
 
 
+def test_abc9_spends_no_time_on_a_comparison_that_nothing_reads(project):
+    (row,) = project.sweep(config(project, "{frequency: 50 MHz}"))
+    project.dse("export", row["run_id"], "--from", "out", "--out", "exported")
+    log = (project.folder / "exported/reports/synthesis.log").read_text()
+    assert "ABC: + &write" in log
+    assert "&verify" not in log
+
+
 def test_a_search_never_trades_a_dsp_block_for_booth_encoding(project):
     product = "module spare (input [7:0] a, b, output [15:0] q); assign q = a * b; endmodule"
     target = "{name: ecp5, hard_blocks: true, strategies: [default, booth]}"
