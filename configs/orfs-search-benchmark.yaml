@@ -1,4 +1,4 @@
-# The searches of `dse benchmark search` where each trial is a layout. Neither design was used to tune them.
+# The searches of `dse benchmark search` where each trial is a layout.
 # The range lies around their fmax, which keeps Minerva's search short.
 name: orfs-search-benchmark
 architectures:

@@ -12,8 +12,11 @@ architectures:
   - name: keccak-f100
     base: keccak-f400-x1
     variables: {lane_bits: 4}
-    model:  # without the known answers of Keccak-f[400]
+    model: &any_width  # without the known answers of Keccak-f[400]
       {file: ../designs/keccak/keccak.py, function: permute, inputs: state_i, outputs: state_o, start: start_i, ready: ready_o, done: done_o}
+  - {name: base16-12, base: basic_base16_multiplier, variables: {width: 12}}
+  - {name: csa-9, base: parallel_csa_multiplier, variables: {width: 9}}
+  - {name: keccak-f50-x2, base: keccak-f400-x2, variables: {lane_bits: 2}, model: *any_width}
 targets:
   - osu018
   # Without `for-clock`, which aims at area, and would cost Minerva a synthesis for each of its clocks.

@@ -1,5 +1,6 @@
 # For ECP5. A strategy starts from the settings of the one that it comes `after`, or else from the default's.
 # A search tries them in this order, which is that of their gain for the time that they take.
+# The `slow` ones gain less for it than another seed does.
 default:
   description: Yosys's and nextpnr's own defaults
 abc-flow3:
@@ -12,6 +13,7 @@ narrow-luts:
 abc-flow2:
   description: ABC9's second script, which restructures more
   before: [scratchpad -copy abc9.script.flow2 abc9.script]
+  slow: true
 booth:
   description: Booth-encoded multipliers
   before: [wreduce, booth]

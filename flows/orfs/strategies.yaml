@@ -5,9 +5,11 @@ plain-adders:
   variables: {ADDER_MAP_FILE: ""}
 early-repair:
   description: Timing is also repaired after placement
+  after: default
   variables: {ENABLE_PLACE_REPAIR_TIMING: 1}
 dense:
   description: A core that is 60% full, for shorter wires
+  after: default
   variables: {CORE_UTILIZATION: 60}
 area:
   description: ORFS's area script

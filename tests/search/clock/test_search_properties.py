@@ -171,6 +171,32 @@ def test_adaptive_asks_a_timing_driven_flow_for_a_little_more_than_it_gave():
     assert [one.trial.mhz for one in seen] == [100, 735, 735, 735]
 
 
+def test_a_timing_driven_opening_compares_the_mappings_at_one_clock_and_pushes_the_better():
+    def flow(trial):
+        reach = {"default": 1000, "mapping": 1100, "layout": 1010}[trial.strategy]
+        return observe(trial, min(reach, max(800, trial.mhz + 0.1 * reach)))
+
+    strategies = (Strategy("default", {}), Strategy("layout", {}, after="default"), Strategy("mapping", {}))
+    where = Space(strategies, timing_driven=True)
+    opening = history("adaptive", where, flow)
+    assert [(one.trial.strategy, one.trial.mhz) for one in opening] == [
+        ("default", 100),
+        ("default", 840),
+        ("mapping", 840),
+        ("mapping", 997.5),
+        ("mapping", 1064),
+        ("mapping", 969),
+    ]
+    assert history("adaptive", where, flow, budget=12)[:6] == opening
+
+
+def test_a_probe_that_crashes_does_not_end_a_timing_driven_search():
+    def flow(trial):
+        return Observation(trial, Status.ERROR) if trial.strategy == "default" else observe(trial, 700)
+
+    assert best(history("adaptive", space(timing_driven=True), flow), Search()).fmax_mhz == 700
+
+
 @pytest.mark.parametrize("algorithm", ["adaptive", "minerva", "binary"])
 def test_an_untimed_design_ends_the_search(algorithm):
     rounds = run(clock.start(algorithm, space(), Search()), lambda trial: Observation(trial, Status.UNTIMED))

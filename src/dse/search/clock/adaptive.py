@@ -11,6 +11,11 @@ from dse.search.clock.base import Batches, Observation, Space, best, score
 DEFAULT_BUDGET = 8
 OPENING_TRIALS = 4
 """On a flow without timing repair, the opening has at least this many."""
+OPENING_CLOCKS = 3
+"""On a timing-driven flow, the opening ends by asking the best strategy for this many more clocks."""
+TIMING_DRIVEN_BATCH = 4
+"""Small, since each result corrects the next clock. A batch cannot follow --jobs, or the answer would."""
+BATCH = 8
 PAYING_GAIN = 0.012
 """The opening ends with a round of repair that gains less. The next would gain about half as much."""
 STALE_TRIALS = 8
@@ -31,8 +36,8 @@ def adaptive(space: Space, search: Search) -> Batches:
     race = _Race(space, search)
     if space.timing_driven:  # the first slack says what to ask for
         race.history += yield [Trial(space.probe_mhz, space.default)]
-    elif not race.area_matters:
-        yield from race.opening()
+    if not race.area_matters:
+        yield from race.timing_driven_opening() if space.timing_driven else race.opening()
         if race.record() and not search.budget and not search.tool_seconds:
             return
     stale = 0
@@ -74,6 +79,17 @@ class _Race:
         if self.top() and (seeds := list(itertools.islice(self.variations(), max(0, OPENING_TRIALS - len(quick))))):
             self.history += yield seeds
 
+    def timing_driven_opening(self) -> Batches:
+        """After the probe, the strategies meet at a hard clock. The default is among them, as its probe was easy."""
+        if not self.top():
+            return
+        others = [strategy.name for strategy in self.untried() if not strategy.slow and not self.refines(strategy)]
+        names = [self.space.default, *others]
+        for start in range(0, len(names), TIMING_DRIVEN_BATCH):
+            self.history += yield [Trial(self.clock(), name) for name in names[start : start + TIMING_DRIVEN_BATCH]]
+        if leader := self.leader():
+            self.history += yield list(itertools.islice(self.variations_of(leader.trial.strategy), OPENING_CLOCKS))
+
     def leader(self) -> Observation | None:
         """The best netlist whose repair has not ended."""
         return best((seen for seen in self.history if (seen.fmax_mhz, seen.area) not in self.closed), self.search)
@@ -112,24 +128,25 @@ class _Race:
     def contends(self, name: str) -> bool:
         return any(score(seen, self.search) >= self.top() * (1 - CONTENDER_MARGIN) for seen in self.results(name))
 
+    def refines(self, strategy: Strategy) -> bool:
+        return any(other.name == strategy.after for other in self.space.strategies)
+
     def untried(self) -> list[Strategy]:
         """Strategies that are still worth a first run."""
-        names = {strategy.name for strategy in self.space.strategies}
         found = []
         for strategy in self.space.strategies:
             if self.results(strategy.name):
                 continue
             if strategy.goal == "area" and not self.area_matters and strategy.name != self.space.default:
                 continue
-            if strategy.after not in names or self.contends(strategy.after or ""):
+            if not self.refines(strategy) or self.contends(strategy.after or ""):
                 found.append(strategy)
         if self.search.max_area and self.history and not self.top():
             found.sort(key=lambda strategy: strategy.goal != "area")
         return found
 
     def next_batch(self) -> list[Trial]:
-        # Narrower where each result corrects the next clock. It cannot follow --jobs, or the answer would.
-        width = max(4 if self.space.timing_driven else 8, len(self.history) // 3)
+        width = max(TIMING_DRIVEN_BATCH if self.space.timing_driven else BATCH, len(self.history) // 3)
         untried = self.untried()
         quick = [Trial(self.clock(), s.name) for s in untried if not s.slow or s.name == self.space.default]
         slow = [Trial(self.clock(), s.name) for s in untried if s.slow and s.name != self.space.default]
