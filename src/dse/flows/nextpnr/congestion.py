@@ -11,8 +11,8 @@ _CRAWL = Pace(window=40_000, least_gain=0.1, least_share=0.5)
 _TIMING_DRIVEN_START = Pace(window=10_000, least_gain=0.07, until_share_left=0.8, until_left=40_000)
 
 _FALLBACK_START = replace(_TIMING_DRIVEN_START, window=5_000, least_gain=0.5)
-"""Without timing, the router rips a connection up only for lack of wires. The library's designs that route fall
-to this pace with at most 74% of their connections left, and those that do not with 86%."""
+"""Without timing, the router rips a connection up only for lack of wires. Four library designs that route fall
+to this pace with at most 74% of their connections left, and two that do not with 86% or more."""
 
 TIMING_DRIVEN_STALL = Stall(
     progress=r"^Info: +(\d+) \|[ \d]+\|[ \d]+\| +(\d+)\|",
