@@ -10,6 +10,9 @@ from dse.cli.rows import brief
 from dse.model.row import Row
 from dse.study.observer import Observer
 
+_SHARE_BEFORE_ESTIMATE = 0.1
+"""Of the work. Earlier, the time so far has gone mostly into proofs, and into long runs that have not ended."""
+
 
 class TerminalProgress(Observer):
     def __init__(self) -> None:
@@ -53,7 +56,8 @@ class TerminalProgress(Observer):
         self._bar.update(self._task, description=f"0/{rows} rows")
 
     def work(self, done: float, left: float) -> None:
-        seconds = (time.monotonic() - self._started) * left / done if done else 0
+        can_estimate = done > _SHARE_BEFORE_ESTIMATE * (done + left)
+        seconds = (time.monotonic() - self._started) * left / done if can_estimate else 0
         amount = f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"
         self._estimate = f"about {amount} left" if seconds >= 1 else ""
         self._bar.update(self._task, completed=done, total=done + left, left=self._estimate)
