@@ -229,3 +229,27 @@ def test_attributes_and_the_names_of_entities_reach_the_verilog(project):
     assert '(* keep_hierarchy = "yes", hdlname = "leaf" *) module leaf_' in verilog
     assert "(* keep = 1 *) wire copy;" in verilog and "(* keep = 0 *) wire g_inner;" in verilog
     assert re.findall(r'\(\* dont_touch = "true" \*\) \w+ (\w+)', verilog) == ["first"]
+
+
+def test_registers_have_the_names_of_their_signals(bench):
+    text = f"""{HEAD}
+        entity top is
+          port (clk, rst : in std_logic; d, e : in unsigned(1 downto 0); q, r : out unsigned(1 downto 0));
+        end;
+        architecture rtl of top is
+          signal first, second, reg, cleared : unsigned(1 downto 0);
+          signal started : unsigned(1 downto 0) := "01";
+        begin
+          process (clk) begin
+            if rising_edge(clk) then first <= d; second <= d; reg <= e; started <= not d; q <= reg; end if;
+          end process;
+          process (clk, rst) begin
+            if rst = '1' then cleared <= "00"; elsif rising_edge(clk) then cleared <= d and e; end if;
+          end process;
+          r <= (first - (second xor e)) xor started xor cleared;
+        end;
+    """
+    result = bench.load(text, "clock: clk", "ecp5", suffix=".vhd").implement()
+    labels = json.loads(bench.outcomes["synthesis"].text("registers.json"))["names"].values()
+    assert {label.partition("[")[0] for label in labels} == {"first", "reg", "started", "cleared", "q_q"}
+    assert result.notes == ("synthesis merged away 2 flip-flops of first, second: mark copies (* keep *) to keep them",)

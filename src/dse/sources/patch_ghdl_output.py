@@ -11,7 +11,7 @@ import re
 import sys
 from pathlib import Path
 
-from dse.sources import ghdl_attributes, ghdl_latches, ghdl_slices
+from dse.sources import ghdl_attributes, ghdl_latches, ghdl_registers, ghdl_slices
 
 _OPERAND = r"(?:\$(?:un)?signed\()?([^\s();]+)\)?"
 _REMAINDER = r"($signed(\2) % $signed(\3))"
@@ -115,6 +115,7 @@ def mend(verilog: str, vhdl: str, raw: str, top: str, keywords: list[str]) -> st
     verilog = re.sub(r" -: (\d+)\] <?= ", lambda insert: f" +: {int(insert[1]) + 1}] = ", verilog)
     verilog = re.sub(r"(// \(dyn_insert\)\n +\S+) <= ", r"\1 = ", verilog)
     verilog = ghdl_latches.with_latches(verilog)
+    verilog = ghdl_registers.with_register_names(verilog)
     keyword = re.compile(rf"(?<![\w$'\\])(?:{'|'.join(keywords)})(?![\w$])")
     return "\n".join(_escape_keywords(line, keyword) for line in verilog.split("\n"))
 
