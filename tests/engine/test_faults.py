@@ -150,6 +150,20 @@ for number, left in enumerate(counts):
     assert (row["status"], "--no-tmdriv" in row["note"]) == ("met", True)
 
 
+def test_a_target_can_wait_for_a_route_that_has_stalled(project):
+    project.tool(
+        "nextpnr-ecp5",
+        f"""{SEED}for number in range(0 if '--no-tmdriv' in sys.argv else 20):
+    print(f'Info: {{5000 * number}} | 5 995 | 5 995 | 70000| 0.31 1.39|')
+{REPORT}""",
+    )
+    (stopped,) = project.sweep(config())
+    assert "--no-tmdriv" in stopped["note"]
+    (waited,) = project.sweep(config(target="{name: ecp5, stop_stalled_routes: false}"))
+    assert (waited["status"], waited["note"]) == ("met", "")
+    assert waited["run_id"] != stopped["run_id"]
+
+
 def test_a_route_that_starts_slowly_is_left_to_finish(project):
     """The rates are those of comb-blamka-dadda, which routes."""
     project.tool(

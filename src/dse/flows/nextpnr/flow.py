@@ -126,14 +126,16 @@ class Nextpnr(Flow[Options, StrategySettings]):
     def _route(self, netlist: Blob, settings: StrategySettings, seed: int) -> Steps[tuple[Outcome, tuple[str, ...]]]:
         """The routed design, with a note if it took the family's options against congestion."""
         congested = self.family.congested
-        stall = TIMING_DRIVEN_STALL if congested else None
+        watched = bool(congested) and self.options.stop_stalled_routes
+        stall = TIMING_DRIVEN_STALL if watched else None
+        fallback_stall = FALLBACK_STALL if watched else None
         try:
             return (yield self._place_and_route(netlist, settings.nextpnr, seed, stall)), ()
         except Failure as failure:
             if failure.status != Status.UNROUTABLE or not congested:
                 raise
         try:
-            routed = yield self._place_and_route(netlist, congested, seed, FALLBACK_STALL)
+            routed = yield self._place_and_route(netlist, congested, seed, fallback_stall)
         except Failure as failure:
             raise Failure(failure.status, f"{failure}, even with {congested}") from None
         return routed, (f"congested, so placed and routed for short wires and not for speed ({congested})",)

@@ -22,6 +22,11 @@ class Options(Settings):
     clock_pin: Annotated[str, Field(pattern=r"^\w+$")] | None = Field(
         default=None, exclude_if=lambda pin: pin is None, description="Xilinx only: a pin that can take a clock"
     )
+    stop_stalled_routes: bool = Field(
+        default=True,
+        exclude_if=lambda stop: stop,
+        description="ECP5 only: give up on a route that has stalled. Otherwise only the timeout stops it",
+    )
 
     @field_validator("family")
     @classmethod
