@@ -41,6 +41,12 @@ def table(designs: Iterable[str], columns: Sequence[Column]) -> str:
     return "\n".join(lines)
 
 
+def plain_table(labels: Sequence[str], headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Each row has a text for each of the `labels`, and then a figure for each of the `headings`."""
+    rule = "|" + "---|" * len(labels) + "--:|" * len(headings)
+    return "\n".join([_line([*labels, *headings]), rule, *map(_line, rows)])
+
+
 def _line(cells: Iterable[str]) -> str:
     return "|" + "".join(f" {cell} |" if cell else " |" for cell in cells)
 

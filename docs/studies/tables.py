@@ -1,31 +1,25 @@
-"""Rewrites the tables of studies.md from results/ and published.yaml. `make tables` runs it."""
+"""Rewrites the tables of studies.md from results/ and published.yaml, and the benchmarks'. `make tables` runs it."""
 
-import csv
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 import yaml
+from benchmark_tables import BENCHMARK_TABLES, RESULTS, read_rows
 from layout import Column, Figures, numbers, quotient, table
 
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parent / "studies.md"
-RESULTS = HERE.parents[1] / "results"
 PUBLISHED = yaml.safe_load((HERE / "published.yaml").read_text("utf-8"))
 
 _MARKED_TABLE = re.compile(r"<!-- (\w+) -->\n(?:\|.*\n)*")
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
 def ours(study: str, target: str, metric: str, constraint: str | None = None) -> Figures:
     """For a long message, where there are workloads. A row without an area shows its status there."""
     figures: dict[str, float | str] = {}
-    for row in _rows(RESULTS / study / "results.csv"):
+    for row in read_rows(RESULTS / study / "results.csv"):
         if row["target"] == target and constraint in (None, row["constraint"]) and row.get("workload") != "short":
             if row[metric]:
                 figures[row["design"]] = float(row[metric])
@@ -187,7 +181,7 @@ def hls_rankings() -> str:
 
 
 def testbed() -> str:
-    rows = _rows(RESULTS / "testbed" / "testbed.csv")
+    rows = read_rows(RESULTS / "testbed" / "testbed.csv")
 
     def at(size: int, column: str) -> Figures:
         sized = (row for row in rows if row["message_bytes"] == str(size))
@@ -220,10 +214,15 @@ TABLES: dict[str, Callable[[], str]] = {
 }
 
 
-def rewritten(page: str) -> str:
+PAGES = {PAGE: TABLES} | {HERE.parent / name: tables for name, tables in BENCHMARK_TABLES.items()}
+
+
+def rewritten(page: Path) -> str:
     """The page with a fresh table below each comment that names one."""
-    return _MARKED_TABLE.sub(lambda mark: f"<!-- {mark[1]} -->\n{TABLES[mark[1]]()}\n", page)
+    tables = PAGES[page]
+    return _MARKED_TABLE.sub(lambda mark: f"<!-- {mark[1]} -->\n{tables[mark[1]]()}\n", page.read_text("utf-8"))
 
 
 if __name__ == "__main__":
-    PAGE.write_text(rewritten(PAGE.read_text("utf-8")), "utf-8")
+    for path in PAGES:
+        path.write_text(rewritten(path), "utf-8")

@@ -1,0 +1,163 @@
+"""The tables of the benchmarks in results/, by the page that shows them."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+from statistics import geometric_mean
+
+from layout import plain_table
+from scipy.stats import spearmanr
+
+from dse.benchmarks.searches import MINERVA_REPAIRED, REPAIRED, Gain, SearchResult, over_time
+
+RESULTS = Path(__file__).resolve().parents[2] / "results"
+UNTUNED = ("base16-12", "csa-9", "keccak-f50-x2")
+"""The designs of the search benchmark that had no part in tuning."""
+
+_ORFS = "orfs-nangate45"
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def _searches(benchmark: str) -> dict[tuple[str, str, str], SearchResult]:
+    """By target, design and algorithm."""
+    curves: dict[tuple[str, str, str], list[Gain]] = {}
+    for row in read_rows(RESULTS / benchmark / "curves.csv"):
+        gain = Gain(float(row["tool_seconds"]), float(row["fmax_mhz"]))
+        curves.setdefault((row["target"], row["design"], row["algorithm"]), []).append(gain)
+    searches = {}
+    for row in read_rows(RESULTS / benchmark / "searches.csv"):
+        key = (row["target"], row["design"], row["algorithm"])
+        searches[key] = SearchResult(
+            *key,
+            fmax_mhz=float(row["fmax_mhz"]),
+            trials=int(row["trials"]),
+            tool_runs=int(row["tool_runs"]),
+            tool_seconds=float(row["tool_seconds"]),
+            curve=tuple(curves[key]),
+        )
+    return searches
+
+
+def searches_over_time() -> str:
+    searches = _searches("search-benchmark")
+    shares = {(line["target"], line["algorithm"]): line for line in over_time(list(searches.values()))}
+    rows = []
+    for target in ("osu018", "ecp5"):
+        minervas = [each for each in searches.values() if (each.target, each.algorithm) == (target, "minerva")]
+        for algorithm in ("adaptive", "binary", "minerva"):
+            pairs = [(searches[target, minerva.design, algorithm], minerva) for minerva in minervas]
+            fmax = geometric_mean(own.fmax_mhz / minerva.fmax_mhz for own, minerva in pairs)
+            seconds = geometric_mean(own.tool_seconds / minerva.tool_seconds for own, minerva in pairs)
+            early = [shares[target, algorithm][share] for share in ("1/5", "1/3", "1/2")]
+            cells = [f"{reached:.3f}" if reached else "" for reached in (*early, fmax)]
+            rows.append([f"`{target}`", f"`{algorithm}`", *cells, f"{seconds:.2f}"])
+    return plain_table(("Target", "Search"), ("At 1/5", "At 1/3", "At 1/2", "At its end", "Which is at"), rows)
+
+
+def searches_by_design() -> str:
+    searches = _searches("search-benchmark")
+    rows = []
+    for target, design in dict.fromkeys(key[:2] for key in searches):
+        row = [f"`{target}`", f"`{design}`" + ("\\*" if design in UNTUNED else "")]
+        for algorithm in ("adaptive", "minerva", MINERVA_REPAIRED, "binary", REPAIRED):
+            search = searches.get((target, design, algorithm))
+            row.append(f"{search.fmax_mhz:.1f}" if search else "")
+            if search and algorithm not in (MINERVA_REPAIRED, REPAIRED):
+                row.append(f"{search.tool_seconds:.0f}")
+        rows.append(row)
+    headings = ("`adaptive`, MHz", "s", "`minerva`, MHz", "s", "Repaired once", "`binary`, MHz", "s", "Repaired once")
+    return plain_table(("Target", "Design"), headings, rows)
+
+
+def searches_on_orfs() -> str:
+    searches = _searches("orfs-search-benchmark")
+    strategies = {_ORFS: "the target's five", "one-strategy": "`default` alone"}
+    rows = []
+    for target, design in dict.fromkeys(key[:2] for key in searches):
+        row = [strategies[target], f"`{design}`"]
+        for algorithm in ("adaptive", "minerva", "binary"):
+            search = searches[target, design, algorithm]
+            row += [f"{search.fmax_mhz:,.0f}", f"{search.tool_seconds:,.0f}"]
+        rows.append(row)
+    headings = ("`adaptive`, MHz", "s", "`minerva`, MHz", "s", "`binary`, MHz", "s")
+    return plain_table(("Strategies", "Design"), headings, rows)
+
+
+def _on_flow(target: str, metric: str) -> dict[str, float]:
+    rows = read_rows(RESULTS / "layout-benchmark/flows.csv")
+    return {row["design"]: float(row[metric]) for row in rows if row["target"] == target}
+
+
+def both_flows() -> str:
+    rows = {design: [f"`{design}`"] for design in _on_flow(_ORFS, "area_um2")}
+    headings = []
+    metrics = (
+        ("area_um2", "µm²", 0),
+        ("period_ns", "ns", 2),
+        ("energy_pj_per_bit", "pJ/bit", 3),
+        ("tool_seconds", "tool s", 0),
+    )
+    for metric, unit, decimals in metrics:
+        headings += [f"Quick, {unit}", "ORFS"]
+        for target in ("nangate45", _ORFS):
+            for design, figure in _on_flow(target, metric).items():
+                rows[design].append(f"{figure:,.{decimals}f}")
+    return plain_table(("Design",), headings, rows.values())
+
+
+def agreement_of_flows() -> str:
+    def ratios(target: str, metric: str) -> list[float]:
+        quick = _on_flow(target, metric)
+        return [routed / quick[design] for design, routed in _on_flow(_ORFS, metric).items()]
+
+    rows = []
+    for name, metric in (("area", "area_um2"), ("period", "period_ns"), ("energy", "energy_pj_per_bit")):
+        quick, routed = _on_flow("nangate45", metric), _on_flow(_ORFS, metric)
+        rho = spearmanr([quick[design] for design in routed], list(routed.values())).statistic
+        plain = ratios("nangate45", metric)
+        row = [name, f"{rho:.2f}", f"{geometric_mean(plain):.2f}", f"{min(plain):.2f} to {max(plain):.2f}"]
+        row += [f"{geometric_mean(ratios(target, metric)):.2f}" for target in ("nangate45-1ff", "nangate45-2ff")]
+        rows.append(row)
+    headings = ["Spearman's \N{GREEK SMALL LETTER RHO}", "ORFS over quick, geometric mean", "Range"]
+    return plain_table(("Figure",), [*headings, "With `wire_ff: 1`", "With `wire_ff: 2`"], rows)
+
+
+def repair_after_layout() -> str:
+    runs = read_rows(RESULTS / "layout-benchmark/repairs.csv")
+    repaired = {(run["design"], run["layout"]): run for run in runs if run["repairs"] != "0"}
+    rows = []
+    for before in runs:
+        if before["repairs"] != "0":
+            continue
+        after = repaired[before["design"], before["layout"]]
+        mhz_before, mhz_after = (1000 / float(run["period_ns"]) for run in (before, after))
+        gain = f"{mhz_after / mhz_before - 1:.1%}".replace("-", "\N{MINUS SIGN}")
+        areas = [f"{float(run['area_um2']):,.0f}" for run in (before, after)]
+        rows.append(
+            [f"`{before['design']}`", before["layout"], f"{mhz_before:,.0f}", f"{mhz_after:,.0f}", gain, *areas]
+        )
+    return plain_table(("Design", "Layout"), ("MHz", "Repaired", "Gain", "µm²", "Repaired"), rows)
+
+
+def xeda() -> str:
+    runs = {(run["design"], run["tool"]): run for run in read_rows(RESULTS / "xeda-benchmark/xeda.csv")}
+    rows = []
+    for design in dict.fromkeys(design for design, _ in runs):
+        both = (runs[design, "dse"], runs[design, "xeda"])
+        rows.append([f"`{design}`", *(run["luts"] for run in both), *(f"{float(run['fmax_mhz']):.1f}" for run in both)])
+    return plain_table(("Design",), ("LUTs", "Xeda", "MHz", "Xeda"), rows)
+
+
+def _by_name(*tables: Callable[[], str]) -> dict[str, Callable[[], str]]:
+    return {make.__name__: make for make in tables}
+
+
+BENCHMARK_TABLES = {
+    "search.md": _by_name(searches_over_time, searches_by_design),
+    "orfs.md": _by_name(both_flows, agreement_of_flows, repair_after_layout, searches_on_orfs),
+    "fpga.md": _by_name(xeda),
+}
