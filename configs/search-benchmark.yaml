@@ -17,9 +17,13 @@ architectures:
   - {name: base16-12, base: basic_base16_multiplier, variables: {width: 12}}
   - {name: csa-9, base: parallel_csa_multiplier, variables: {width: 9}}
   - {name: keccak-f50-x2, base: keccak-f400-x2, variables: {lane_bits: 2}, model: *any_width}
+  - {name: ripple-7, base: ripple_carry_multiplier, variables: {width: 7}}
+  - {name: base2-11, base: basic_base2_multiplier, variables: {width: 11}}
+  - {name: keccak-f50-ppl2, base: keccak-f400-ppl2, variables: {lane_bits: 2}, model: *any_width}
 targets:
   - osu018
   # Without `for-clock`, which aims at area, and would cost Minerva a synthesis for each of its clocks.
-  - {name: ecp5, strategies: [default, abc-flow3, narrow-luts, abc-flow2, booth, timing-weight, ripup, static-placer]}
+  - name: ecp5
+    strategies: [default, abc-flow3, quick-narrow-luts, narrow-luts, abc-flow2, booth, timing-weight, ripup, static-placer]
 constraints:
   minerva: {range: [20 MHz, 500 MHz], n: 16, r: 12}
