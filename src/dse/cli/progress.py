@@ -56,7 +56,7 @@ class TerminalProgress(Observer):
         self._bar.update(self._task, description=f"0/{rows} rows")
 
     def work(self, done: float, left: float) -> None:
-        can_estimate = done > _SHARE_BEFORE_ESTIMATE * (done + left)
+        can_estimate = done > 0 and done > _SHARE_BEFORE_ESTIMATE * (done + left)
         seconds = (time.monotonic() - self._started) * left / done if can_estimate else 0
         amount = f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"
         self._estimate = f"about {amount} left" if seconds >= 1 else ""
