@@ -1,4 +1,4 @@
-# The designs of `dse benchmark search`. The last three were not used to tune the strategies or when the search stops.
+# The designs of `dse benchmark search`. The last six were not used to tune the strategies or when the search stops.
 name: search-benchmark
 architectures:
   - blake2b-ref
@@ -23,7 +23,6 @@ architectures:
 targets:
   - osu018
   # Without `for-clock`, which aims at area, and would cost Minerva a synthesis for each of its clocks.
-  - name: ecp5
-    strategies: [default, abc-flow3, quick-narrow-luts, narrow-luts, abc-flow2, booth, timing-weight, ripup, static-placer]
+  - {name: ecp5, strategies: [default, abc-flow3, narrow-luts, abc-flow2, booth, timing-weight, ripup, static-placer]}
 constraints:
   minerva: {range: [20 MHz, 500 MHz], n: 16, r: 12}

@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 from dse.benchmarks.searches import MINERVA_REPAIRED, REPAIRED, Gain, SearchResult, over_time
 
 RESULTS = Path(__file__).resolve().parents[2] / "results"
-UNTUNED = ("ripple-7", "base2-11", "keccak-f50-ppl2")
+UNTUNED = ("base16-12", "csa-9", "keccak-f50-x2", "ripple-7", "base2-11", "keccak-f50-ppl2")
 """The designs of the search benchmark that had no part in tuning."""
 
 _ORFS = "orfs-nangate45"

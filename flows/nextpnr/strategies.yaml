@@ -6,13 +6,8 @@ default:
 abc-flow3:
   description: ABC9's third script, which maps several times and keeps the best
   before: [scratchpad -copy abc9.script.flow3 abc9.script]
-quick-narrow-luts:
-  description: As narrow-luts, without the search for don't-cares that takes half of its synthesis. A little larger
-  before: [scratchpad -copy abc9.script.flow2 abc9.script, scratchpad -set abc9.nomfs 1]
-  synth: -nowidelut
 narrow-luts:
   description: No functions wider than one LUT, and ABC9's second script. Often much smaller
-  after: quick-narrow-luts
   before: [scratchpad -copy abc9.script.flow2 abc9.script]
   synth: -nowidelut
 abc-flow2:
