@@ -10,10 +10,14 @@ _MODULE = re.compile(r"^module .*?^endmodule", re.MULTILINE | re.DOTALL)
 _CLOCKED_BLOCK = re.compile(r"^  always @\((?:posedge|negedge) .*\n(?:    .*\n)+", re.MULTILINE)
 _NUMBERED = r"n\d+(?:_q)?"
 _ASSIGNED = re.compile(rf"\b({_NUMBERED}) <= ")
-_COPY_TO_SIGNAL = re.compile(rf"\b(\w+) = ({_NUMBERED})(?=; // \(i?signal\))")
-_COPY_TO_PORT = re.compile(rf"^  assign (\w+) = ({_NUMBERED});$", re.MULTILINE)
+_NAME = r"\\\w+ |\w+"
+"""Newer releases escape a name that is a keyword of Verilog."""
+_COPY_TO_SIGNAL = re.compile(rf"(?<= )({_NAME}) = ({_NUMBERED})(?=; // \(i?signal\))")
+_COPY_TO_PORT = re.compile(rf"^  assign (\w+) = ({_NUMBERED});(?: //\(module output\))?$", re.MULTILINE)
 _OUTPUT = re.compile(r"\boutput +(?:\[\d+:0\] )?(\w+)")
-_DECLARED_OR_ASSIGNED = re.compile(r"^(  (?:wire|reg) (?:\[\d+:0\] )?)(\w+)(?=;)|( )(\w+)(?= <= )", re.MULTILINE)
+_DECLARED = re.compile(rf"^(  (?:wire|reg) (?:\[\d+:0\] )?)({_NAME})(?=;)", re.MULTILINE)
+_LOADED = re.compile(rf"( )({_NAME})(?= <= )")
+_INITIALISED = re.compile(rf"(  initial\n +)({_NAME})(?= = )")
 
 
 def with_register_names(verilog: str) -> str:
@@ -38,10 +42,13 @@ def _named_after_signals(module: str) -> str:
         return f"{register} = {signal}" if swapped.get(signal) == register else statement[0]
 
     def renamed(place: re.Match[str]) -> str:
-        before, name = (part for part in place.groups() if part is not None)
+        before, name = place.groups()
         return before + swapped.get(name, name)
 
-    return _DECLARED_OR_ASSIGNED.sub(renamed, _COPY_TO_SIGNAL.sub(copy, module))
+    module = _COPY_TO_SIGNAL.sub(copy, module)
+    for places in (_DECLARED, _LOADED, _INITIALISED):
+        module = places.sub(renamed, module)
+    return module
 
 
 def _named_after_ports(module: str) -> str:
