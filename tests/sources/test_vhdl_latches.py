@@ -7,6 +7,7 @@ import pytest
 from dse.engine.event_loop import run_to_end
 from dse.model.design import Design, Sources
 from dse.sources.elaboration import survey_design
+from dse.sources.ghdl_latches import with_latches
 from dse.study.session import Resources, open_engine
 
 pytestmark = [pytest.mark.needs("ghdl"), pytest.mark.in_process]
@@ -68,3 +69,26 @@ def test_every_latch_is_one_and_agrees_with_the_simulator(project):
 
 def test_a_value_that_no_path_reads_makes_no_latch():
     assert survey(NO_LATCH).latches == []
+
+
+def test_a_latch_that_ghdl_5_writes_without_its_condition_is_no_wire():
+    written = """module core
+  (input  clk,
+   input  en,
+   input  d,
+   output y,
+   output z);
+  reg n2_q;
+  reg n3_q;
+  assign y = n2_q; //(module output)
+  assign z = n3_q; //(module output)
+  always @(en)
+    n2_q <= d;
+  always @(posedge clk)
+    n3_q <= d;
+endmodule
+"""
+    sources = Sources(("hdl/c.v",), {"hdl/c.v": with_latches(written).encode()})
+    with open_engine(60, Resources(jobs=1)) as engine:
+        found = run_to_end(engine.drive(survey_design(Design("core", "core", sources, "core"))))
+    assert len(found.latches) == 1

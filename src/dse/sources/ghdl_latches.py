@@ -1,4 +1,8 @@
-"""Turning the multiplexers that feed themselves in GHDL's Verilog into the latches that they stand for."""
+"""Restoring the latches in GHDL's Verilog.
+
+Release 2.0 writes one as a multiplexer that feeds itself. Release 5.0 writes most as `always @(enable) q <= d;`, which
+synthesis takes for a wire.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +13,7 @@ _NET = re.compile(r"^  (?:wire|reg) (?:\[(\d+):0\] )?(\w+);", re.MULTILINE)
 _MUX = re.compile(r"^  assign (\w+) = (\S+) \? (\S+) : (\S+);$", re.MULTILINE)
 _COPY = re.compile(r"^  (?:assign|always @\*\n   ) (\w+) = ([\w\[\]:{}', ]+);", re.MULTILINE)
 _INITIAL = re.compile(r"^  initial\n    (\w+) <?= \d+'b([01XZ]+);", re.MULTILINE)
+_WITHOUT_CONDITION = re.compile(r"^  always @\((?!posedge |negedge )(.+)\)\n    (\w+ <= .*;)$", re.MULTILINE)
 _SLICE = re.compile(r"(\w+)(?:\[(\d+)(?::(\d+))?\])?")
 
 _Bit = tuple[str, int]
@@ -47,6 +52,7 @@ def _both(first: str, second: str) -> str:
 
 
 def with_latches(verilog: str) -> str:
+    verilog = _WITHOUT_CONDITION.sub(r"  always @* if (\1) \2", verilog)
     return _MODULE.sub(lambda module: _Netlist(module[0]).with_latches(), verilog)
 
 
