@@ -1,7 +1,7 @@
 """Restoring the latches in GHDL's Verilog.
 
-Release 2.0 writes one as a multiplexer that feeds itself. Release 5.0 writes most as `always @(enable) q <= d;`, which
-synthesis takes for a wire.
+Release 2.0 writes one as a multiplexer that feeds itself. Releases 5.0 and 6.0 write most as
+`always @(enable) q <= d;`, which synthesis takes for a wire.
 """
 
 import re
