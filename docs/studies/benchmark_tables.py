@@ -5,9 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
 
+import msgspec
 from layout import plain_table
-from scipy.stats import spearmanr
 
+from dse.benchmarks.layout import Figures, Pair, agreement
 from dse.benchmarks.searches import MINERVA_REPAIRED, REPAIRED, Gain, SearchResult, over_time
 
 RESULTS = Path(__file__).resolve().parents[2] / "results"
@@ -87,40 +88,43 @@ def searches_on_orfs() -> str:
     return plain_table(("Strategies", "Design"), headings, rows)
 
 
-def _on_flow(target: str, metric: str) -> dict[str, float]:
-    rows = read_rows(RESULTS / "layout-benchmark/flows.csv")
-    return {row["design"]: float(row[metric]) for row in rows if row["target"] == target}
+def _beside_orfs() -> dict[str, list[Pair]]:
+    """By quick target, each design's figures beside those of its layout."""
+    runs = msgspec.convert(read_rows(RESULTS / "layout-benchmark/flows.csv"), list[Figures], strict=False)
+    routed = {run.design: run for run in runs if run.target == _ORFS}
+    pairs: dict[str, list[Pair]] = {}
+    for run in runs:
+        if run.target != _ORFS:
+            pairs.setdefault(run.target, []).append(Pair(run, routed[run.design]))
+    return pairs
 
 
 def both_flows() -> str:
-    rows = {design: [f"`{design}`"] for design in _on_flow(_ORFS, "area_um2")}
-    headings = []
     metrics = (
         ("area_um2", "µm²", 0),
         ("period_ns", "ns", 2),
         ("energy_pj_per_bit", "pJ/bit", 3),
         ("tool_seconds", "tool s", 0),
     )
-    for metric, unit, decimals in metrics:
-        headings += [f"Quick, {unit}", "ORFS"]
-        for target in ("nangate45", _ORFS):
-            for design, figure in _on_flow(target, metric).items():
-                rows[design].append(f"{figure:,.{decimals}f}")
-    return plain_table(("Design",), headings, rows.values())
+    headings = [heading for _, unit, _ in metrics for heading in (f"Quick, {unit}", "ORFS")]
+    rows = []
+    for pair in _beside_orfs()["nangate45"]:
+        row = [f"`{pair.quick.design}`"]
+        for metric, _, decimals in metrics:
+            row += [f"{getattr(run, metric):,.{decimals}f}" for run in (pair.quick, pair.routed)]
+        rows.append(row)
+    return plain_table(("Design",), headings, rows)
 
 
 def agreement_of_flows() -> str:
-    def ratios(target: str, metric: str) -> list[float]:
-        quick = _on_flow(target, metric)
-        return [routed / quick[design] for design, routed in _on_flow(_ORFS, metric).items()]
-
+    pairs = _beside_orfs()
+    summaries = [agreement(pairs[target]) for target in ("nangate45", "nangate45-1ff", "nangate45-2ff")]
     rows = []
-    for name, metric in (("area", "area_um2"), ("period", "period_ns"), ("energy", "energy_pj_per_bit")):
-        quick, routed = _on_flow("nangate45", metric), _on_flow(_ORFS, metric)
-        rho = spearmanr([quick[design] for design in routed], list(routed.values())).statistic
-        plain = ratios("nangate45", metric)
-        row = [name, f"{rho:.2f}", f"{geometric_mean(plain):.2f}", f"{min(plain):.2f} to {max(plain):.2f}"]
-        row += [f"{geometric_mean(ratios(target, metric)):.2f}" for target in ("nangate45-1ff", "nangate45-2ff")]
+    for plain, *with_wires in zip(*summaries, strict=True):
+        name = str(plain["metric"]).partition("_")[0]
+        spread = f"{plain['lowest']:.2f} to {plain['highest']:.2f}"
+        row = [name, f"{plain['spearman']:.2f}", f"{plain['ratio']:.2f}", spread]
+        row += [f"{summary['ratio']:.2f}" for summary in with_wires]
         rows.append(row)
     headings = ["Spearman's \N{GREEK SMALL LETTER RHO}", "ORFS over quick, geometric mean", "Range"]
     return plain_table(("Figure",), [*headings, "With `wire_ff: 1`", "With `wire_ff: 2`"], rows)
@@ -152,12 +156,12 @@ def xeda() -> str:
     return plain_table(("Design",), ("LUTs", "Xeda", "MHz", "Xeda"), rows)
 
 
-def _by_name(*tables: Callable[[], str]) -> dict[str, Callable[[], str]]:
+def by_name(*tables: Callable[[], str]) -> dict[str, Callable[[], str]]:
     return {make.__name__: make for make in tables}
 
 
 BENCHMARK_TABLES = {
-    "search.md": _by_name(searches_over_time, searches_by_design),
-    "orfs.md": _by_name(both_flows, agreement_of_flows, repair_after_layout, searches_on_orfs),
-    "fpga.md": _by_name(xeda),
+    "search.md": by_name(searches_over_time, searches_by_design),
+    "orfs.md": by_name(both_flows, agreement_of_flows, repair_after_layout, searches_on_orfs),
+    "fpga.md": by_name(xeda),
 }

@@ -34,11 +34,10 @@ def quotient(above: Figures, below: Figures) -> dict[str, float]:
 def table(designs: Iterable[str], columns: Sequence[Column]) -> str:
     designs = list(designs)
     cells = [_cells(column, designs) for column in columns]
-    lines = [_line(["Design", *(column.heading for column in columns)]), "|---|" + "--:|" * len(columns)]
-    lines += [_line([f"`{design}`", *row]) for design, *row in zip(designs, *cells, strict=True)]
+    rows = [[f"`{design}`", *row] for design, *row in zip(designs, *cells, strict=True)]
     if any(column.correlated for column in columns):
-        lines.append(_line(["\N{GREEK SMALL LETTER RHO}", *map(_correlation, columns)]))
-    return "\n".join(lines)
+        rows.append(["\N{GREEK SMALL LETTER RHO}", *map(_correlation, columns)])
+    return plain_table(("Design",), [column.heading for column in columns], rows)
 
 
 def plain_table(labels: Sequence[str], headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -1,12 +1,11 @@
 """Rewrites the tables of studies.md from results/ and published.yaml, and the benchmarks'. `make tables` runs it."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 import yaml
-from benchmark_tables import BENCHMARK_TABLES, RESULTS, read_rows
+from benchmark_tables import BENCHMARK_TABLES, RESULTS, by_name, read_rows
 from layout import Column, Figures, numbers, quotient, table
 
 HERE = Path(__file__).resolve().parent
@@ -205,13 +204,10 @@ def testbed() -> str:
     return table(static, columns)
 
 
-TABLES: dict[str, Callable[[], str]] = {
-    make.__name__: make
-    for make in (
-        *(multipliers, blamka_asic, blamka_fpga, round_architectures, blake_unrolling, finalists_asic, finalists_fpga),
-        *(groestl_sbox, technology_scaling, round2, hls_designs, hls_ratios, hls_rankings, testbed),
-    )
-}
+TABLES = by_name(
+    *(multipliers, blamka_asic, blamka_fpga, round_architectures, blake_unrolling, finalists_asic, finalists_fpga),
+    *(groestl_sbox, technology_scaling, round2, hls_designs, hls_ratios, hls_rankings, testbed),
+)
 
 
 PAGES = {PAGE: TABLES} | {HERE.parent / name: tables for name, tables in BENCHMARK_TABLES.items()}
