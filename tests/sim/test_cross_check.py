@@ -194,6 +194,16 @@ def test_vhdl_is_simulated_by_ghdl_with_any_plain_port_and_also_under_a_verilog_
     assert [row.get("cross_checked") for row in rows.values()] == ["ghdl", "ghdl"], project.stderr
 
 
+@pytest.mark.needs("ghdl")
+def test_vhdl_with_the_port_types_of_synopsys_is_simulated_too(project):
+    text = """
+        library IEEE; use IEEE.STD_LOGIC_1164.ALL; use IEEE.STD_LOGIC_ARITH.ALL;
+        entity top is port (a : in unsigned(2 downto 0); b : in signed(3 downto 0); y : out signed(3 downto 0)); end;
+        architecture rtl of top is begin y <= b + a; end;
+        """
+    assert verify(project, {"old.vhd": text})["old"].get("cross_checked") == "ghdl", project.stderr
+
+
 @pytest.mark.needs("verilator", "g++")
 def test_verilator_reads_what_icarus_cannot(project, monkeypatch):
     source = """

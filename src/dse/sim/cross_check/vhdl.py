@@ -60,6 +60,7 @@ def _harness(design: Design, circuit: Circuit) -> str:
         "sim/scripts/harness.vhd",
         top=design.top,
         context=_CONTEXT_CLAUSE.findall(text),
+        uses_synopsys=any(b"std_logic_arith" in content.lower() for content in design.sources.files.values()),
         generics=generics,
         clock=None if circuit.by_steps else circuit.clock,
         clocks=circuit.clocks if circuit.by_steps else [],
