@@ -111,6 +111,24 @@ def test_vhdl_holds_verilog_that_holds_vhdl(project):
     assert float(row["power_mw"]) > 0
 
 
+def test_strings_and_reals_reach_verilog_as_they_were_written(project):
+    top = rf"""{HEAD}
+        entity top is port (a : in std_logic_vector(3 downto 0); y : out std_logic_vector(3 downto 0)); end;
+        architecture rtl of top is
+          component mask is
+            generic (digits, word, marks : string; gain : real);
+            port (a : in std_logic_vector(3 downto 0); y : out std_logic_vector(3 downto 0));
+          end component;
+        begin u : mask generic map ("01000001", "wire", "a""b\n", -2.5e-3) port map (a, y); end;"""
+    mask = r"""module mask #(parameter DIGITS = "", WORD = "", MARKS = "", parameter real GAIN = 0.0)
+          (input [3:0] a, output [3:0] y);
+          assign y = a & {DIGITS == "01000001", WORD == "wire", MARKS == "a\"b\\n", GAIN < -2.4e-3 && GAIN > -2.6e-3};
+        endmodule"""
+    files = {"top.vhd": top, "mask.v": mask, "model.py": "def f(a):\n    return a\n"}
+    (row,) = verify(project, files, model={"file": "model.py", "function": "f", "inputs": ["a"], "outputs": ["y"]})
+    assert row["verified"] == "rtl"
+
+
 def test_a_vhdl_part_that_ghdl_simulates_otherwise_is_an_error(project):
     part = f"""{HEAD}entity part is port (a, b : in std_logic; y : out std_logic); end;
         architecture rtl of part is begin process (a) begin y <= a xor b; end process; end;"""

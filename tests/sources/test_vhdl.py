@@ -10,6 +10,8 @@ import pytest
 from dse.engine.event_loop import run_to_end
 from dse.model.design import Design, Sources
 from dse.sources import ghdl_slices
+from dse.sources.ghdl_attributes import annotate
+from dse.sources.ghdl_registers import with_register_names
 from dse.sources.vhdl_translation import translate_vhdl
 from dse.study.session import Resources, open_engine
 
@@ -227,7 +229,8 @@ def test_attributes_and_the_names_of_entities_reach_the_verilog(project):
     with open_engine(60, Resources(jobs=1)) as engine:
         verilog = run_to_end(engine.drive(translate_vhdl(design)))
     assert '(* keep_hierarchy = "yes", hdlname = "leaf" *) module leaf_' in verilog
-    assert "(* keep = 1 *) wire copy;" in verilog and "(* keep = 0 *) wire g_inner;" in verilog
+    kept = re.findall(r"\(\* keep ?= ?(?:1'b)?(\d) \*\) wire (\w+);", verilog)
+    assert kept == [("1", "copy"), ("0", "g_inner")]
     assert re.findall(r'\(\* dont_touch = "true" \*\) \w+ (\w+)', verilog) == ["first"]
 
 
@@ -253,3 +256,27 @@ def test_registers_have_the_names_of_their_signals(bench):
     labels = json.loads(bench.outcomes["synthesis"].text("registers.json"))["names"].values()
     assert {label.partition("[")[0] for label in labels} == {"first", "reg", "started", "cleared", "q_q"}
     assert result.notes == ("synthesis merged away 2 flip-flops of first, second: mark copies (* keep *) to keep them",)
+
+
+def test_attributes_that_ghdl_6_writes_stay_with_the_registers_name():
+    written = """(* keep_hierarchy="yes" *) module leaf_Brtl
+  (input  clk,
+   input  [1:0] a,
+   output [1:0] y);
+  (* keep=1'b1 *) wire [1:0] held;
+  reg [1:0] n8;
+  assign y = held; //(module output)
+  assign held = n8; // (signal)
+  always @(posedge clk)
+    n8 <= a;
+endmodule
+"""
+    source = """
+        entity leaf is
+          attribute keep_hierarchy : string; attribute keep_hierarchy of leaf : entity is "yes";
+        end;
+    """
+    lines = annotate(with_register_names(written), "", [source]).splitlines()
+    assert lines[0] == '(* keep_hierarchy = "yes", hdlname = "leaf" *) module leaf_Brtl'
+    assert lines[4:6] == ["  wire [1:0] n8;", "  (* keep=1'b1 *) reg [1:0] held;"]
+    assert lines[7:10] == ["  assign n8 = held; // (signal)", "  always @(posedge clk)", "    held <= a;"]

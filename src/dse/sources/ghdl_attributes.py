@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Mapping
 
 from dse.sources import vhdl_text
+from dse.sources.ghdl_verilog import WrittenModule, with_each_module
 from dse.sources.vhdl_text import Attribute
 
 _DIRECTS_SYNTHESIS = re.compile(
     r"(?:syn_)?(?:keep|keep_hierarchy|dont_touch|dont_merge|preserve|noprune|hier|fsm_encoding|encoding)"
 )
-_MODULE = re.compile(r"^module (\w+)\n.*?^endmodule", re.MULTILINE | re.DOTALL)
 
 
 def annotate(verilog: str, raw: str, sources: Iterable[str]) -> str:
@@ -20,22 +20,22 @@ def annotate(verilog: str, raw: str, sources: Iterable[str]) -> str:
             written.setdefault(entity, []).extend(attributes)
     of_signals = _signal_attributes(raw)
 
-    def annotated(module: re.Match[str]) -> str:
-        name = module[1].lower()
+    def annotated(module: WrittenModule) -> str:
+        name = module.name.lower()
         entity = _entity_of(name, written)
         attributes = [each for each in written.get(entity, ()) if _DIRECTS_SYNTHESIS.fullmatch(each.name)]
-        text = _on_signals(module[0], of_signals.get(name, {}))
+        text = _on_signals(module.text.removeprefix(module.attributes), of_signals.get(name, {}))
         text = _on_instances(text, attributes, written)
         own = {each.name: each.value for each in attributes if each.kind in ("entity", "architecture")}
         if entity != name:
             own["hdlname"] = f'"{entity}"'
         return _in_verilog(own) + text
 
-    return _MODULE.sub(annotated, verilog)
+    return with_each_module(verilog, annotated)
 
 
 def _entity_of(module: str, entities: Mapping[str, object]) -> str:
-    """GHDL names a module after its entity, then adds the values of the generics after `_`."""
+    """GHDL names a module after its entity, then adds the values of the generics or the architecture after `_`."""
     name = module
     while name and name not in entities:
         name = name.rpartition("_")[0]

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_MODULE = re.compile(r"^module .*?^endmodule", re.MULTILINE | re.DOTALL)
-_NET = re.compile(r"^  (?:wire|reg) (?:\[(\d+):0\] )?(\w+);", re.MULTILINE)
+from dse.sources.ghdl_verilog import with_each_module
+
+_NET = re.compile(r"^  (?:\(\*.*\*\) )?(?:wire|reg) (?:\[(\d+):0\] )?(\w+);", re.MULTILINE)
 _MUX = re.compile(r"^  assign (\w+) = (\S+) \? (\S+) : (\S+);$", re.MULTILINE)
 _COPY = re.compile(r"^  (?:assign|always @\*\n   ) (\w+) = ([\w\[\]:{}', ]+);", re.MULTILINE)
 _INITIAL = re.compile(r"^  initial\n    (\w+) <?= \d+'b([01XZ]+);", re.MULTILINE)
@@ -53,7 +54,7 @@ def _both(first: str, second: str) -> str:
 
 def with_latches(verilog: str) -> str:
     verilog = _WITHOUT_CONDITION.sub(r"  always @* if (\1) \2", verilog)
-    return _MODULE.sub(lambda module: _Netlist(module[0]).with_latches(), verilog)
+    return with_each_module(verilog, lambda module: _Netlist(module.text).with_latches())
 
 
 class _Netlist:

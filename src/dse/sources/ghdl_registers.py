@@ -6,7 +6,8 @@ name a flip-flop after the net that it drives.
 
 import re
 
-_MODULE = re.compile(r"^module .*?^endmodule", re.MULTILINE | re.DOTALL)
+from dse.sources.ghdl_verilog import with_each_module
+
 _CLOCKED_BLOCK = re.compile(r"^  always @\((?:posedge|negedge) .*\n(?:    .*\n)+", re.MULTILINE)
 _NUMBERED = r"n\d+(?:_q)?"
 _ASSIGNED = re.compile(rf"\b({_NUMBERED}) <= ")
@@ -15,14 +16,15 @@ _NAME = r"\\\w+ |\w+"
 _COPY_TO_SIGNAL = re.compile(rf"(?<= )({_NAME}) = ({_NUMBERED})(?=; // \(i?signal\))")
 _COPY_TO_PORT = re.compile(rf"^  assign (\w+) = ({_NUMBERED});(?: //\(module output\))?$", re.MULTILINE)
 _OUTPUT = re.compile(r"\boutput +(?:\[\d+:0\] )?(\w+)")
-_DECLARED = re.compile(rf"^(  (?:wire|reg) (?:\[\d+:0\] )?)({_NAME})(?=;)", re.MULTILINE)
+_DECLARED = re.compile(rf"^  (\(\*.*\*\) )?((?:wire|reg) (?:\[\d+:0\] )?)({_NAME})(?=;)", re.MULTILINE)
+"""Release 6.0 writes a signal's attributes before it."""
 _LOADED = re.compile(rf"( )({_NAME})(?= <= )")
 _INITIALISED = re.compile(rf"(  initial\n +)({_NAME})(?= = )")
 
 
 def with_register_names(verilog: str) -> str:
     """A register that is only a part of a signal keeps its number."""
-    return _MODULE.sub(lambda module: _named_after_ports(_named_after_signals(module[0])), verilog)
+    return with_each_module(verilog, lambda module: _named_after_ports(_named_after_signals(module.text)))
 
 
 def _numbered_registers(module: str) -> set[str]:
@@ -45,8 +47,16 @@ def _named_after_signals(module: str) -> str:
         before, name = place.groups()
         return before + swapped.get(name, name)
 
+    attributes = {name: written for written, _, name in _DECLARED.findall(module)}
+
+    def declared(declaration: re.Match[str]) -> str:
+        _, kind, name = declaration.groups()
+        name = swapped.get(name, name)
+        return f"  {attributes.get(name, '')}{kind}{name}"
+
     module = _COPY_TO_SIGNAL.sub(copy, module)
-    for places in (_DECLARED, _LOADED, _INITIALISED):
+    module = _DECLARED.sub(declared, module)
+    for places in (_LOADED, _INITIALISED):
         module = places.sub(renamed, module)
     return module
 

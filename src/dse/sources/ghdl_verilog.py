@@ -1,6 +1,7 @@
 """The modules of the Verilog that GHDL writes, whose layout is fixed."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from dse.sources.survey import Port
@@ -23,10 +24,15 @@ class WrittenModule:
 
 
 def written_modules(verilog: str) -> list[WrittenModule]:
-    modules = []
-    for module in _MODULE.finditer(verilog):
-        declared = _PORT.findall(module["header"])
-        ports = [Port(name, direction, int(highest or 0) + 1) for direction, highest, name in declared]
-        name = module["name"].strip("\\ ")
-        modules.append(WrittenModule(name, module["attributes"] or "", ports, module["body"], module[0]))
-    return modules
+    return [_written(module) for module in _MODULE.finditer(verilog)]
+
+
+def with_each_module(verilog: str, rewritten: Callable[[WrittenModule], str]) -> str:
+    return _MODULE.sub(lambda module: rewritten(_written(module)), verilog)
+
+
+def _written(module: re.Match[str]) -> WrittenModule:
+    declared = _PORT.findall(module["header"])
+    ports = [Port(name, direction, int(highest or 0) + 1) for direction, highest, name in declared]
+    name = module["name"].strip("\\ ")
+    return WrittenModule(name, module["attributes"] or "", ports, module["body"], module[0])

@@ -55,7 +55,10 @@ def verilog(value: Value) -> str:
         return f"{width}'h{value:x}" if value > 0 else f"-{width + 32}'sh{-value:x}"
     if not is_text(value):
         return value
-    text = unquoted(value).encode()
+    return verilog_string(unquoted(value).encode())
+
+
+def verilog_string(text: bytes) -> str:
     return '"' + "".join(chr(b) if re.match(rb"[\w./-]", bytes([b])) else f"\\{b:03o}" for b in text) + '"'
 
 

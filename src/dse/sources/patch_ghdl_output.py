@@ -33,6 +33,9 @@ _STATEMENTS = {
 }
 
 _OPENING_KEYWORD = re.compile(r"\s*\(?(?:\(\*.*?\*\) )?\w+\b(?!(?: ?\[.*\])? <?= )")
+_GENERIC_MAP_OR_BITS = re.compile(r'#\(\n(?:    \..*\n)+|"(?P<bits>[01XZ]+)"')
+_STRING_OF_GENERIC = re.compile(r'(?P<name>    \.\w+)(?P<value>\(".*)')
+_WITHOUT_OPERANDS = re.compile(r"/\*#? (\S+):(\d+):\d+ +\*/\n  assign \S+ = <unassigned>")
 
 
 def _defaults(vhdl: str) -> dict[str, str]:
@@ -97,7 +100,15 @@ def _readers(raw: str, width: str, value: str) -> list[str]:
     return gates
 
 
+def _as_bits(match: re.Match[str]) -> str:
+    """In a generic map, a string of digits is a string."""
+    bits = match["bits"]
+    return f"{len(bits)}'b{bits}" if bits else match[0]
+
+
 def _escape_keywords(line: str, keyword: re.Pattern[str]) -> str:
+    if string := _STRING_OF_GENERIC.fullmatch(line):
+        return keyword.sub(r"\\\g<0> ", string["name"]) + string["value"]
     opening = _OPENING_KEYWORD.match(line)
     kept = opening.end() if opening else 0
     return line[:kept] + keyword.sub(r"\\\g<0> ", line[kept:])
@@ -105,11 +116,11 @@ def _escape_keywords(line: str, keyword: re.Pattern[str]) -> str:
 
 def mend(verilog: str, vhdl: str, raw: str, top: str, keywords: list[str]) -> str:
     verilog = re.sub(r"(?m)^ */\*.*\*/\n", "", verilog)
-    verilog = re.sub(rf"(?im)^module {top}$", f"module {top}", verilog)
+    verilog = re.sub(rf"(?im)\bmodule {top}$", f"module {top}", verilog)
     # Only black boxes have parameters, and those have no default, which Yosys takes for an error.
     verilog = re.sub(r"#\(parameter\n[^)]*", lambda names: re.sub(r"(?m)^ +\w+", r"\g<0> = 0", names[0]), verilog)
     verilog = _multiplexers(_sign_extended(verilog, raw), _defaults(vhdl))
-    verilog = re.sub(r'"([01XZ]+)"', lambda bits: f"{len(bits[1])}'b{bits[1]}", verilog)
+    verilog = _GENERIC_MAP_OR_BITS.sub(_as_bits, verilog)
     for pattern, replacement in _STATEMENTS.items():
         verilog = re.sub(f"(?m)^  {pattern.replace('@', _OPERAND)}$", f"  {replacement}", verilog)
     verilog = re.sub(r" -: (\d+)\] <?= ", lambda insert: f" +: {int(insert[1]) + 1}] = ", verilog)
@@ -128,6 +139,11 @@ def main(top: str, output: str, keywords: str) -> None:
         sys.exit(
             f"ERROR: {place}: GHDL before 4.1 miscompiles a slice whose place is a narrow signal plus a constant. "
             "Use a newer GHDL (DSE_GHDL), or hold the index in a signal of the plain type `integer`"
+        )
+    if statement := _WITHOUT_OPERANDS.search(verilog):
+        sys.exit(
+            f"ERROR: {statement[1]}:{statement[2]}: this release of GHDL loses a variable that is assigned here "
+            "but not on every path. Give it a value at the start of its process, or make it a signal if it is a latch"
         )
     sources = [path.read_text("latin-1") for path in sorted(Path("hdl").glob("*.vhd*"))]
     verilog = mend(verilog, vhdl, raw, top, keywords.split())

@@ -1,6 +1,7 @@
 """Binding the components that GHDL left open to Verilog modules.
 
-GHDL writes an empty module for each, and gives every generic as unsigned bits, whatever its type.
+GHDL 2.0 writes an empty module for each, and gives every generic as unsigned bits, whatever its type. Newer releases
+write some as numbers, and strings between quotes but with nothing escaped.
 """
 
 import re
@@ -23,6 +24,7 @@ _INSTANCE = re.compile(
 )
 _NAMED = re.compile(r"^    \.\\?(\w+) ?\(", re.MULTILINE)
 _VALUE = re.compile(r"\.\\?(\w+) ?\((.*?)\)[,)]$", re.MULTILINE)
+_NUMBER = re.compile(r"-?\d+(?:\.\d+(?:e[+-]?\d+)?)?")
 _INTEGER_BITS = 32
 
 
@@ -84,14 +86,18 @@ def _value(written: str, declared: str, types: Types) -> str | None:
     """A generic's bits as a Verilog constant of the fitting type. None where that is not certain."""
     kind = types.kind(declared)
     constant = re.fullmatch(r"(\d+)'b([01]*)", written)
-    if kind is Kind.STRING and written in ("", '""', "0'b"):
+    if kind is Kind.STRING and written in ("", "0'b"):
         return '""'
+    if kind is Kind.STRING and written.startswith('"'):
+        return literals.verilog_string(written[1:-1].encode())
+    if kind in (Kind.INTEGER, Kind.REAL) and _NUMBER.fullmatch(written):
+        return written
     if not constant:
         return written if kind in (Kind.BIT, Kind.VECTOR) else None
     width = int(constant[1])
     number = int(constant[2] or "0", 2)
     if kind is Kind.STRING:
-        return literals.verilog(f'"{number.to_bytes(width // 8).decode("latin-1")}"')
+        return literals.verilog_string(number.to_bytes(width // 8))
     if kind is Kind.REAL:
         return repr(struct.unpack(">d", number.to_bytes(8))[0])
     if kind is Kind.INTEGER:
