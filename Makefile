@@ -48,7 +48,7 @@ setup: .venv/installed ## Install dse into .venv, and the ASIC tools
 	.venv/bin/python -m compileall -q src
 	touch $@
 
-tables: .venv/installed ## Rewrite the tables of docs/studies.md from results/
+tables: .venv/installed ## Rewrite the docs' tables from results/
 	.venv/bin/python docs/studies/tables.py
 
 lock: | .venv/bin/uv ## Lock the development dependencies anew
