@@ -156,6 +156,24 @@ def xeda() -> str:
     return plain_table(("Design",), ("LUTs", "Xeda", "MHz", "Xeda"), rows)
 
 
+def _only_trials(folder: Path) -> dict[str, dict[str, str]]:
+    """By design, for a study of one target that runs each design once."""
+    return {trial["design"]: trial for trial in read_rows(folder / "trials.csv")}
+
+
+def ecp5_effort() -> str:
+    usual = _only_trials(RESULTS / "ecp5-effort" / "usual")
+    draft = _only_trials(RESULTS / "ecp5-effort" / "draft")
+    metrics = ("tool_seconds", "fmax_mhz", "luts")
+    rows = []
+    for design, trial in usual.items():
+        seconds, fmax_mhz, luts = (float(trial[metric]) for metric in metrics)
+        ratios = [f"{float(draft[design][metric]) / float(trial[metric]):.2f}" for metric in metrics]
+        rows.append([f"`{design}`", f"{seconds:.0f}", f"{fmax_mhz:.1f}", f"{luts:,.0f}", *ratios])
+    headings = ("`usual`, s", "MHz", "LUTs", "`draft` over `usual`: time", "fmax", "LUTs")
+    return plain_table(("Design",), headings, rows)
+
+
 def by_name(*tables: Callable[[], str]) -> dict[str, Callable[[], str]]:
     return {make.__name__: make for make in tables}
 
@@ -164,4 +182,5 @@ BENCHMARK_TABLES = {
     "search.md": by_name(searches_over_time, searches_by_design),
     "orfs.md": by_name(both_flows, agreement_of_flows, repair_after_layout, searches_on_orfs),
     "fpga.md": by_name(xeda),
+    "performance.md": by_name(ecp5_effort),
 }
