@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import msgspec
-from layout import plain_table
+from layout import Column, plain_table, quotient, table
 
 from dse.benchmarks.layout import Figures, Pair, agreement
 from dse.benchmarks.searches import MINERVA_REPAIRED, REPAIRED, Gain, SearchResult, over_time
@@ -156,22 +156,25 @@ def xeda() -> str:
     return plain_table(("Design",), ("LUTs", "Xeda", "MHz", "Xeda"), rows)
 
 
-def _only_trials(folder: Path) -> dict[str, dict[str, str]]:
-    """By design, for a study of one target that runs each design once."""
-    return {trial["design"]: trial for trial in read_rows(folder / "trials.csv")}
+def _usual_and_draft(metric: str) -> list[dict[str, float]]:
+    """Each target's figures by design, which has a single trial."""
+    paths = [RESULTS / "ecp5-effort" / target / "trials.csv" for target in ("usual", "draft")]
+    return [{trial["design"]: float(trial[metric]) for trial in read_rows(path)} for path in paths]
 
 
 def ecp5_effort() -> str:
-    usual = _only_trials(RESULTS / "ecp5-effort" / "usual")
-    draft = _only_trials(RESULTS / "ecp5-effort" / "draft")
-    metrics = ("tool_seconds", "fmax_mhz", "luts")
-    rows = []
-    for design, trial in usual.items():
-        seconds, fmax_mhz, luts = (float(trial[metric]) for metric in metrics)
-        ratios = [f"{float(draft[design][metric]) / float(trial[metric]):.2f}" for metric in metrics]
-        rows.append([f"`{design}`", f"{seconds:.0f}", f"{fmax_mhz:.1f}", f"{luts:,.0f}", *ratios])
-    headings = ("`usual`, s", "MHz", "LUTs", "`draft` over `usual`: time", "fmax", "LUTs")
-    return plain_table(("Design",), headings, rows)
+    usual_seconds, draft_seconds = _usual_and_draft("tool_seconds")
+    usual_mhz, draft_mhz = _usual_and_draft("fmax_mhz")
+    usual_luts, draft_luts = _usual_and_draft("luts")
+    columns = [
+        Column("`usual`, s", usual_seconds),
+        Column("MHz", usual_mhz, 1),
+        Column("LUTs", usual_luts),
+        Column("`draft` over `usual`: time", quotient(draft_seconds, usual_seconds), 2),
+        Column("fmax", quotient(draft_mhz, usual_mhz), 2),
+        Column("LUTs", quotient(draft_luts, usual_luts), 2),
+    ]
+    return table(usual_seconds, columns)
 
 
 def by_name(*tables: Callable[[], str]) -> dict[str, Callable[[], str]]:
