@@ -17,7 +17,7 @@ def uv(*arguments):
 
 def quickstart(package, folder):
     uv("venv", folder / "env")
-    uv("pip", "install", "--python", folder / "env", "--constraints", ROOT / "requirements-dev.txt", package)
+    uv("pip", "install", "--python", folder / "env", package)  # with the newest releases, as users get them
     done = subprocess.run(
         ["dse", "sweep", "configs/quickstart.yaml", "--design", "blake2b-ref"],
         cwd=folder,
