@@ -128,3 +128,82 @@ def test_every_spelling_of_the_pragma(name, off):
     result = pragmas.for_synthesis(Sources((name,), {name: text.encode("latin-1")})).files[name].decode("latin-1")
     assert "dropped" not in result and "kept3" in result and f'kept1 "{off}"' in result
     assert result.split("\n")[4].startswith("kept2")
+
+
+def adds(declaration, expression):
+    """A module that adds a constant, which comes from its parameter P."""
+    return f"""module adds #({declaration}) (input [7:0] a, output [7:0] y);
+          localparam integer N = {expression};
+          assign y = a + N;
+        endmodule
+        """
+
+
+def test_constants_have_the_values_that_the_standard_gives_them(project):
+    real = adds("parameter real P = 1.0", "P * 1e9")
+    wide = adds("parameter [63:0] P = 1", "P >> 38")
+    signed = adds("parameter signed P = 1", "P < 0")
+    generated = "genvar i; for (i = 40; i < 41; i = i + 1) begin : g adds #(1 << i) u (a, y); end"
+    rows = verify(
+        project,
+        {
+            "small_real": ("v", core("adds #(.P(2.5e-8)) u (a, y);", real), "a + 25", {}),
+            "by_defparam": ("v", core("adds u (a, y); defparam u.P = 2.5e-8;", real), "a + 25", {}),
+            "by_config": ("v", real, "a + 123456", {"top": "adds", "parameters": {"P": 0.000123456}}),
+            "wide": ("v", core("adds #(1 << 40) u (a, y);", wide), "a + 4", {}),
+            "generated": ("v", core(generated, wide), "a + 4", {}),
+            "carry": ("v", core("adds #(4'hf + 4'h1) u (a, y);", adds("parameter [7:0] P = 1", "P")), "a + 16", {}),
+            "signed": ("v", core("adds #(8'hff) u (a, y);", signed), "a + 1", {}),
+            "signed_local": ("v", core("localparam signed P = 8'hff; assign y = a + (P < 0);"), "a + 1", {}),
+            "beside_a_real": ("v", adds("parameter [7:0] P = 200", "P * 0.25"), "a + 50", {"top": "adds"}),
+        },
+    )
+    assert {row["verified"] for row in rows} == {"rtl"}
+
+
+@pytest.mark.needs("sta", "osu018")
+def test_a_timer_that_no_simulation_sees_the_end_of_has_all_its_bits(project):
+    project.write(
+        "core.v",
+        """module timer #(parameter real TICK = 1.0) (input clk, rst, output done);
+          localparam integer TICKS = 1.0 / TICK;
+          reg [$clog2(TICKS)-1:0] count;
+          assign done = count == TICKS - 1;
+          always @(posedge clk) count <= rst || done ? 0 : count + 1;
+        endmodule
+        module core (input clk, rst, output done); timer #(0.6e-6) u (clk, rst, done); endmodule""",
+    )
+    design = {"name": "core", "sources": "core.v", "top": "core", "clock": "clk"}
+    config = {"architectures": [design], "targets": ["osu018"], "constraints": {"frequency": "50 MHz"}}
+    (row,) = project.sweep(json.dumps(config))
+    assert int(row["ffs"]) == (1_666_667).bit_length()
+
+
+ONLY_YOSYS_READS = "module lenient (input [7:0] a, output [7:0] y,); assign y = a; endmodule\n"
+
+
+def test_constants_that_yosys_reads_rightly_do_not_need_slang(project):
+    def design(given, declaration, expression, expected):
+        body = f"wire [7:0] b; lenient l (a, b); adds #({given}) u (b, y);"
+        return ("v", core(body, adds(declaration, expression) + ONLY_YOSYS_READS), expected, {})
+
+    rows = verify(
+        project,
+        {
+            "exact_real": design("50.0e6", "parameter real P = 1.0", "P / 1e6", "a + 50"),
+            "untyped": design("8'hff", "parameter P = 1", "P", "a + 255"),
+            "negative": design("-3", "parameter integer P = 1", "P", "a - 3"),
+            "text": design('"FAST"', 'parameter P = "SLOW"', 'P == "FAST"', "a + 1"),
+            "long": design("5000000000", "parameter P = 1", "P / 1000000000", "a + 5"),
+            "huge": design("{2500{8'h81}}", "parameter [19999:0] P = 0", "P[19999:19992]", "a + 129"),
+        },
+    )
+    assert {row["verified"] for row in rows} == {"rtl"}
+
+
+def test_a_design_that_neither_reader_can_take_is_told_why(project):
+    modules = adds("parameter real P = 1.0", "P * 1e9") + ONLY_YOSYS_READS
+    text = core("wire [7:0] b; lenient l (a, b); adds #(2.5e-8) u (b, y);", modules)
+    (row,) = verify(project, {"both": ("v", text, "a + 25", {})}, status=1)
+    assert "both.v:8" in row["note"]
+    assert "Yosys misreads the parameter P of adds as 0.000000 instead of 2.5e-08" in row["note"]

@@ -12,6 +12,7 @@ from enum import Enum, auto
 from dse.engine.plan import Command, Failure, Files, Outcome, Plan, Steps
 from dse.model.design import Design, Sources
 from dse.model.status import Status
+from dse.records import encode
 from dse.sources import ghdl, languages, literals, parameters, pragmas, structure
 from dse.sources.file_set import VHDL_SUFFIXES
 from dse.sources.ghdl import FROM_VHDL, GHDL_OPTIONS, ghdl_files, top_library
@@ -37,12 +38,14 @@ __all__ = [
 ]
 
 DEFINES = "hdl/dse_defines.v"
+_SHIM = "hdl/dse_shim.v"
 
 _SYSTEMVERILOG_SIGNS = re.compile(
     rb"\balways_(?:ff|comb)\b|\b(?:input|output)\s+logic\b|\btypedef\b|\bparameter\s+type\s+\w"
 )
 _UNRESOLVED_NAME = r"ERROR:.*\\[\w$]+(\[-?\d+\])*\.[A-Za-z_]"
 _SYNTAX_ERROR = r"ERROR: ?syntax error"
+_MISREAD_CONSTANT = r"ERROR: Yosys misreads "
 _CROSSES_MODULES = r"ERROR: .*(preserved module boundary|kept module)"
 _KEPT_MODULE = re.compile(rb"\(\*[^;]*?\b(?:keep_hierarchy|dont_touch)\b[^;]*?\*\)", re.IGNORECASE)
 
@@ -79,6 +82,7 @@ def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Ou
         raise Failure(Status.ERROR, f"modules cannot be kept apart where several drive one interface of {design.top}")
     else:
         reading = read_hdl(design, Reader.SLANG_FLAT)
+    why_slang = ""
     while True:
         plan = complete(reading)
         if reading.successors:  # as verdicts, these failures are cached
@@ -88,10 +92,12 @@ def read_design(design: Design, complete: Callable[[Reading], Plan]) -> Steps[Ou
         except Failure as failure:
             readers = [reader for sign, reader in reading.successors.items() if re.search(sign, failure.message)]
             if not readers:
-                raise Failure(failure.status, explain(design, failure.message)) from failure
+                raise Failure(failure.status, explain(design, failure.message) + why_slang) from failure
             if readers[0] is Reader.SLANG_FLAT and _keeps_modules(design):
                 advice = "Modules cannot be kept apart in such a design: bring the signal out through a port"
                 raise Failure(Status.ERROR, f"{failure.message}. {advice}") from failure
+            if re.match(_MISREAD_CONSTANT, failure.message):
+                why_slang = f". slang reads this design, because {failure.message.removeprefix('ERROR: ')}"
             reading = read_hdl(design, readers[0])
 
 
@@ -133,15 +139,20 @@ def _keeps_modules(design: Design) -> bool:
 
 
 def _read_verilog(design: Design, reader: Reader) -> Reading:
+    files = _verilog_files(design, reader)
+    commands: list[Command] = [("yosys", "-s", "read.ys")]
     successors = {}
     if reader is Reader.YOSYS:
+        files["units.json"] = encode([DEFINES, *design.sources.units, _SHIM])
+        commands.append(("dse.sources.misread_constants", "named.il", "units.json"))
+        successors[_MISREAD_CONSTANT] = Reader.SLANG
         successors[_UNRESOLVED_NAME] = Reader.SLANG
         if _looks_like_systemverilog(design.sources):
             successors[_SYNTAX_ERROR] = Reader.SLANG
     elif reader is Reader.SLANG:
         successors[_CROSSES_MODULES] = Reader.SLANG_FLAT
     outputs = (FROM_VHDL,) if FROM_VHDL in design.sources.units else ()
-    return Reading(_verilog_files(design, reader), (("yosys", "-s", "read.ys"),), outputs, successors)
+    return Reading(files, tuple(commands), outputs, successors)
 
 
 def _needs_old_keywords(design: Design) -> bool:
@@ -169,7 +180,7 @@ def _verilog_files(design: Design, reader: Reader) -> Files:
             units=units,
             is_flat=reader is Reader.SLANG_FLAT,
         )
-    files["hdl/dse_shim.v"] = script("sources/scripts/shim.v", top=design.top, constants=constants, checked=checked)
+    files[_SHIM] = script("sources/scripts/shim.v", top=design.top, constants=constants, checked=checked)
     return files
 
 

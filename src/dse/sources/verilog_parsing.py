@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pyslang
-from pyslang.ast import Compilation, CompilationFlags, CompilationOptions
+from pyslang.ast import Compilation, CompilationFlags, CompilationOptions, SymbolKind
 from pyslang.parsing import PreprocessorOptions, Token
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
@@ -138,6 +138,10 @@ class Parsed:
         """Whether words of a memory may get initial values before `$readmemh` or `$readmemb` loads it."""
         return any(_fills_before_loading(node) for node in self._tree.root.members if node.kind in _DEFINITIONS)
 
+    def has_long_unsized_number(self) -> bool:
+        """Whether a number without a width, such as 5000000000, does not fit a signed integer."""
+        return any(diagnostic.code == pyslang.Diags.SignedIntegerOverflow for diagnostic in self._tree.diagnostics)
+
     def text_constants(self) -> set[str]:
         """The names that are declared with a value that holds a string."""
         names = set()
@@ -154,6 +158,28 @@ class Parsed:
             if any(node.name.valueText == name for node in declared):
                 packages.append(package.header.name.valueText)
         return packages
+
+
+def instances_among(members: Node) -> Iterator[Node]:
+    """The instances in and below these members of an elaborated design."""
+    for member in members:
+        if member.kind == SymbolKind.Instance:
+            yield member
+            yield from instances_among(member.body)
+        elif member.kind == SymbolKind.InstanceArray:
+            yield from instances_among(member.elements)
+        elif member.kind == SymbolKind.GenerateBlockArray:
+            yield from instances_among(member.entries)
+        elif member.kind == SymbolKind.GenerateBlock and not member.isUninstantiated:
+            yield from instances_among(member)
+
+
+def number_of(parameter: Node) -> int | float | None:
+    """An elaborated parameter's value. None for a type, a `string`, unknown bits or a faulty expression."""
+    value = parameter.value.value if parameter.kind == SymbolKind.Parameter else None
+    if isinstance(value, pyslang.SVInt) and not value.hasUnknown:
+        return int(value.toString(pyslang.LiteralBase.Binary, False), 2)
+    return value if isinstance(value, float) else None
 
 
 def _parse(units: Sequence[str], files: Mapping[str, bytes], preamble: str) -> tuple[pyslang.SourceManager, Node]:
