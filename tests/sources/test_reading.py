@@ -207,3 +207,30 @@ def test_a_design_that_neither_reader_can_take_is_told_why(project):
     (row,) = verify(project, {"both": ("v", text, "a + 25", {})}, status=1)
     assert "both.v:8" in row["note"]
     assert "Yosys misreads the parameter P of adds as 0.000000 instead of 2.5e-08" in row["note"]
+
+
+def test_a_constant_remainder_keeps_its_sign(project):
+    project.write("sums.svh", "`define REST(a, b) ((a) % (b))\n`define BARE(a, b) a % b\n")
+
+    def design(declarations, is_negative, expected="a + 1"):
+        body = f"{declarations}\nassign y = a + 8'({is_negative});"
+        return ("sv", f'`include "sums.svh"\n{core(body)}', expected, {})
+
+    loop = "function automatic int count(); count = 0; for (int i = 0; i < 6; i++) count += int'(i % 3 - 1 < 0);"
+    rows = verify(
+        project,
+        {
+            "plain": design("localparam int R = 46 % 7;", "R - 5 < 0"),
+            "twice": design("", "46 % 12 % /* \xe9 */ 6 - 5 < 0"),
+            "in_a_loop": design(f"{loop} endfunction", "count()", "a + 2"),
+            "in_a_macro": design("", "`REST(40 + 6, 7) - 5 < 0 && `BARE(46, 7) - 5 < 0"),
+            "of_macros": design("`define N 46\n`define M (3 + 4)", "`N % `M - 5 < 0"),
+            "in_an_argument": design("`define M 7\n`define BELOW(x) (x - 5 < 0)", "`BELOW(46 % `M)"),
+            "unsigned_stays": design("", "46 % 8'd7 - 5 < 0", "a"),
+            "width_stays": design("", "{1'b1, 4'd9 % 4'd7}", "a + 18"),
+            "of_a_signal": design("", "a % 8'd7", "a + a % 7"),
+            "grouping_stays": design("`define N 1 + 9", "5 * `N % 4", "a + 6"),
+            "grouping_of_a_use_stays": design("", "`BARE(9, 4) + 2 * `BARE(7, 4)", "a + 3"),
+        },
+    )
+    assert {row["verified"] for row in rows} == {"rtl"}

@@ -139,6 +139,10 @@ def _keeps_modules(design: Design) -> bool:
 
 
 def _read_verilog(design: Design, reader: Reader) -> Reading:
+    if reader is not Reader.YOSYS and any(b"%" in content for content in design.sources.files.values()):
+        from dse.sources.remainders import with_signed_remainders
+
+        design = replace(design, sources=with_signed_remainders(design))
     files = _verilog_files(design, reader)
     commands: list[Command] = [("yosys", "-s", "read.ys")]
     successors = {}

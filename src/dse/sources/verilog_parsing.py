@@ -83,6 +83,27 @@ class Parsed:
                 names |= {each.name.valueText for each in named}
         return names
 
+    def find(self, *kinds: SyntaxKind) -> list[Node]:
+        return _find(self._tree.root, *kinds)
+
+    def place_of(self, operation: Node) -> Place | None:
+        """Where a binary operation is written: in the file, the macro or the argument that holds its operator."""
+        manager = self._manager
+        operator = operation.operatorToken.location
+        start, end = operation.sourceRange.start, operation.sourceRange.end
+        while manager.isMacroArgLoc(operator):
+            if not (manager.isMacroArgLoc(start) and manager.isMacroArgLoc(end)):
+                return None
+            operator, start, end = map(manager.getOriginalLoc, (operator, start, end))
+        while start.buffer != operator.buffer and manager.isMacroLoc(start):
+            start = manager.getExpansionRange(start).start
+        while end.buffer != operator.buffer and manager.isMacroLoc(end):
+            end = manager.getExpansionRange(end).end
+        if not start.buffer == end.buffer == operator.buffer:
+            return None
+        start, end = map(manager.getFullyOriginalLoc, (start, end))
+        return Place(self._file_at(start), start.offset, end.offset)
+
     def _file_of(self, node: Node) -> str:
         return self._file_at(self._manager.getFullyExpandedLoc(node.header.name.location))
 
