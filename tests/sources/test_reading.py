@@ -234,3 +234,9 @@ def test_a_constant_remainder_keeps_its_sign(project):
         },
     )
     assert {row["verified"] for row in rows} == {"rtl"}
+
+
+def test_a_yosys_with_the_newer_rtlil_is_named_as_the_cause(project):
+    project.tool("yosys", r"open('named.il', 'w').write('autoidx 1\nmetadata\n  twines\n  end\nend\n')")
+    (row,) = verify(project, {"wire": ("v", core("assign y = a;"), "a", {})}, status=1)
+    assert "Use Yosys 0.70" in row["note"]
