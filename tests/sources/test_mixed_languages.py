@@ -119,10 +119,10 @@ def test_strings_and_reals_reach_verilog_as_they_were_written(project):
             generic (digits, word, marks : string; gain : real);
             port (a : in std_logic_vector(3 downto 0); y : out std_logic_vector(3 downto 0));
           end component;
-        begin u : mask generic map ("01000001", "wire", "a""b\n", -2.5e-3) port map (a, y); end;"""
+        begin u : mask generic map ("01000001", "wire", "a""b\n", -2.5e-7) port map (a, y); end;"""
     mask = r"""module mask #(parameter DIGITS = "", WORD = "", MARKS = "", parameter real GAIN = 0.0)
           (input [3:0] a, output [3:0] y);
-          assign y = a & {DIGITS == "01000001", WORD == "wire", MARKS == "a\"b\\n", GAIN < -2.4e-3 && GAIN > -2.6e-3};
+          assign y = a & {DIGITS == "01000001", WORD == "wire", MARKS == "a\"b\\n", GAIN < -2.4e-7 && GAIN > -2.6e-7};
         endmodule"""
     files = {"top.vhd": top, "mask.v": mask, "model.py": "def f(a):\n    return a\n"}
     (row,) = verify(project, files, model={"file": "model.py", "function": "f", "inputs": ["a"], "outputs": ["y"]})
