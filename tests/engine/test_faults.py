@@ -158,7 +158,7 @@ def test_a_target_can_wait_for_a_route_that_has_stalled(project):
 {REPORT}""",
     )
     (stopped,) = project.sweep(config())
-    assert "--no-tmdriv" in stopped["note"]
+    assert "--no-tmdriv" in stopped["note"] and "`stop_stalled_routes: false`" in stopped["note"]
     (waited,) = project.sweep(config(target="{name: ecp5, stop_stalled_routes: false}"))
     assert (waited["status"], waited["note"]) == ("met", "")
     assert waited["run_id"] != stopped["run_id"]

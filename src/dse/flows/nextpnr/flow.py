@@ -138,7 +138,10 @@ class Nextpnr(Flow[Options, StrategySettings]):
             routed = yield self._place_and_route(netlist, congested, seed, fallback_stall)
         except Failure as failure:
             raise Failure(failure.status, f"{failure}, even with {congested}") from None
-        return routed, (f"congested, so placed and routed for short wires and not for speed ({congested})",)
+        note = f"congested, so placed and routed for short wires and not for speed ({congested})"
+        if watched:
+            note += ". A target with `stop_stalled_routes: false` may reach a higher clock"
+        return routed, (note,)
 
     def _place_and_route(self, netlist: Blob, options: str, seed: int, stall: Stall | None) -> Plan:
         command = [self.tool, *map(self._filled_in, self.family.arguments)]
