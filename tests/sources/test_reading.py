@@ -1,6 +1,9 @@
 """HDL that a reader left to itself would turn into another circuit. Each design is held against a Python model."""
 
 import json
+import math
+import operator
+import random
 
 import pytest
 
@@ -226,6 +229,7 @@ def test_a_constant_remainder_keeps_its_sign(project):
             "in_a_macro": design("", "`REST(40 + 6, 7) - 5 < 0 && `BARE(46, 7) - 5 < 0"),
             "of_macros": design("`define N 46\n`define M (3 + 4)", "`N % `M - 5 < 0"),
             "in_an_argument": design("`define M 7\n`define BELOW(x) (x - 5 < 0)", "`BELOW(46 % `M)"),
+            "escaped": design(r"localparam \m+ = 7;", r"46 % \m+ - 5 < 0"),
             "unsigned_stays": design("", "46 % 8'd7 - 5 < 0", "a"),
             "width_stays": design("", "{1'b1, 4'd9 % 4'd7}", "a + 18"),
             "of_a_signal": design("", "a % 8'd7", "a + a % 7"),
@@ -234,6 +238,29 @@ def test_a_constant_remainder_keeps_its_sign(project):
         },
     )
     assert {row["verified"] for row in rows} == {"rtl"}
+
+
+OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "%": lambda a, b: int(math.fmod(a, b))}
+
+
+def random_constant(rng, depth):
+    """An expression of signed integers, and its value."""
+    if depth == 0:
+        value = rng.randint(1, 9)
+        return str(value), value
+    (left, a), (right, b) = random_constant(rng, depth - 1), random_constant(rng, rng.randrange(depth))
+    symbol = rng.choice("+-*%%" if b else "+-*")
+    return f"({left} {symbol} {right})", OPERATORS[symbol](a, b)
+
+
+@pytest.mark.parametrize("suffix", ["v", "sv"])
+def test_random_constants_have_their_value_in_64_bits(project, suffix):
+    rng = random.Random(1)
+    constants = [random_constant(rng, 3) for _ in range(100)]
+    lines = [f"localparam P{n} = {text}; wire signed [63:0] w{n} = P{n};" for n, (text, _) in enumerate(constants)]
+    wrong = " + ".join(f"(w{n} != {value})" for n, (_, value) in enumerate(constants))
+    body = "\n".join([*lines, f"assign y = a + {wrong};"])
+    assert verify(project, {"constants": (suffix, core(body), "a", {})})[0]["verified"] == "rtl"
 
 
 def test_a_yosys_with_the_newer_rtlil_is_named_as_the_cause(project):

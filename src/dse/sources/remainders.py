@@ -37,7 +37,8 @@ def with_signed_remainders(design: Design) -> Sources:
 def _rewrite(sources: Sources, places: Iterable[Place]) -> Sources:
     insertions: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for place in places:
-        insertions[place.file] += [(place.start, f"({_ZERO} | ("), (place.end, "))")]
+        insertions[place.file].append((place.start, f"({_ZERO} | ("))
+        insertions[place.file].append((place.end, " ))"))  # the space ends an escaped name
     files = dict(sources.files)
     for name, in_file in insertions.items():
         for offset, text in sorted(in_file, reverse=True):  # from the end, so that the other offsets still hold
