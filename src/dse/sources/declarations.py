@@ -12,7 +12,7 @@ from dse.model.design import Design
 from dse.sources import vhdl_text
 from dse.sources.file_set import VHDL_SUFFIXES
 from dse.sources.literals import defines_file
-from dse.sources.verilog_parsing import Node, Parsed
+from dse.sources.verilog_parsing import Node, Parsed, find_in
 
 _VHDL_DECLARATION = re.compile(
     r"\b(?:entity|architecture\s+\w+\s+of)\s+(?P<entity>\w+)\s+is\b"
@@ -62,8 +62,7 @@ class _Verilog(Parsed):
         for module in self._tree.root.members:
             if module.kind != SyntaxKind.ModuleDeclaration:
                 continue
-            declarators: list[Node] = []
-            module.visit(lookup_table={SyntaxKind.Declarator: declarators.append})
+            declarators = find_in(module, SyntaxKind.Declarator)
             # `output q; reg q;` declares one signal twice, and the later counts.
             by_scope = {(_scope(node), node.name.valueText): node for node in declarators}
             for (_, signal), node in by_scope.items():

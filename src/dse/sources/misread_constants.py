@@ -15,7 +15,7 @@ from pyslang.ast import ConversionKind, EvalContext, Expression, ExpressionKind,
 from pyslang.syntax import SyntaxKind
 
 from dse.records import read_record
-from dse.sources.verilog_parsing import Node, Parsed, instances_among, number_of
+from dse.sources.verilog_parsing import Node, Parsed, find_in, instances_among, number_of
 
 Given = dict[str, float | None]
 """The values that an instance gets from outside, as slang works them out."""
@@ -34,7 +34,7 @@ def misreadings(parsed: Parsed, rtlil: str) -> Iterator[str]:
     # slang cuts an unsized number to 32 bits. Yosys and Icarus keep it whole, as its writer means it.
     trusts_integers = not parsed.has_long_unsized_number()
     for top in compilation.getRoot().topInstances:
-        by_defparam = {each.target.hierarchicalPath for each in _below(top, SymbolKind.DefParam) if each.target}
+        by_defparam = {each.target.hierarchicalPath for each in find_in(top, SymbolKind.DefParam) if each.target}
         for instance in instances_among(top.body):
             module = instance.definition.name
             given = _given_to(instance, by_defparam)
@@ -67,7 +67,7 @@ def _different_integers(module: str, given: Given, derived: Sequence[Integers]) 
 
 def _lost_signs(top: Node) -> Iterator[str]:
     """Yosys ignores the `signed` of a parameter that has no range."""
-    for parameter in _below(top, SymbolKind.Parameter):
+    for parameter in find_in(top, SymbolKind.Parameter):
         given = parameter.initializer
         is_converted = given and given.kind == ExpressionKind.Conversion
         if (
@@ -86,7 +86,7 @@ def _is_only_signed(declared: Node) -> bool:
 
 def _gained_signs(top: Node) -> Iterator[str]:
     """Beside a real, Yosys takes every integer as signed, so that `2.5 * 8'd200` is -140."""
-    for conversion in _below(top, ExpressionKind.Conversion):
+    for conversion in find_in(top, ExpressionKind.Conversion):
         if conversion.type.isFloating and conversion.conversionKind == ConversionKind.Propagated:
             parts: list[Node] = []
             conversion.operand.visit(parts.append)
@@ -104,12 +104,6 @@ def _would_be_negative(expression: Node, top: Node) -> bool:
 def _given_to(instance: Node, by_defparam: Container[str]) -> Given:
     given = [each for each in instance.body.parameters if each.isOverridden or each.hierarchicalPath in by_defparam]
     return {each.name: number_of(each) for each in given}
-
-
-def _below(top: Node, kind: SymbolKind | ExpressionKind) -> list[Node]:
-    found: list[Node] = []
-    top.visit(lookup_table={kind: found.append})
-    return found
 
 
 def _bound_by_yosys(rtlil: str) -> Mapping[str, list[Integers]]:

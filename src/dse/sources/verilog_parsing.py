@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pyslang
-from pyslang.ast import Compilation, CompilationFlags, CompilationOptions, SymbolKind
+from pyslang.ast import Compilation, CompilationFlags, CompilationOptions, ExpressionKind, SymbolKind
 from pyslang.parsing import PreprocessorOptions, Token
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
@@ -77,14 +77,14 @@ class Parsed:
     def names_given_to(self, module: str) -> set[str]:
         """The parameters and ports that the instances of a module name."""
         names = set()
-        for statement in _find(self._tree.root, SyntaxKind.HierarchyInstantiation):
+        for statement in find_in(self._tree.root, SyntaxKind.HierarchyInstantiation):
             if statement.type.valueText == module:
-                named = _find(statement, SyntaxKind.NamedParamAssignment, SyntaxKind.NamedPortConnection)
+                named = find_in(statement, SyntaxKind.NamedParamAssignment, SyntaxKind.NamedPortConnection)
                 names |= {each.name.valueText for each in named}
         return names
 
     def find(self, *kinds: SyntaxKind) -> list[Node]:
-        return _find(self._tree.root, *kinds)
+        return find_in(self._tree.root, *kinds)
 
     def place_of(self, operation: Node) -> Place | None:
         """Where a binary operation is written: in the file, the macro or the argument that holds its operator."""
@@ -112,7 +112,7 @@ class Parsed:
 
     def _module(self, node: Node) -> Module:
         instances = []
-        for statement in _find(node, SyntaxKind.HierarchyInstantiation):
+        for statement in find_in(node, SyntaxKind.HierarchyInstantiation):
             for instance in _nodes(statement.instances):
                 if instance.decl:
                     is_direct = statement.parent.kind in _DEFINITIONS and not list(instance.decl.dimensions)
@@ -166,16 +166,16 @@ class Parsed:
     def text_constants(self) -> set[str]:
         """The names that are declared with a value that holds a string."""
         names = set()
-        for declarator in _find(self._tree.root, SyntaxKind.Declarator):
-            if declarator.initializer and _find(declarator.initializer, SyntaxKind.StringLiteralExpression):
+        for declarator in find_in(self._tree.root, SyntaxKind.Declarator):
+            if declarator.initializer and find_in(declarator.initializer, SyntaxKind.StringLiteralExpression):
                 names.add(declarator.name.valueText)
         return names
 
     def packages_with(self, name: str) -> list[str]:
         """The packages that declare a constant or a type of that name."""
         packages = []
-        for package in _find(self._tree.root, SyntaxKind.PackageDeclaration):
-            declared = _find(package, SyntaxKind.Declarator, SyntaxKind.TypedefDeclaration)
+        for package in find_in(self._tree.root, SyntaxKind.PackageDeclaration):
+            declared = find_in(package, SyntaxKind.Declarator, SyntaxKind.TypedefDeclaration)
             if any(node.name.valueText == name for node in declared):
                 packages.append(package.header.name.valueText)
         return packages
@@ -218,7 +218,7 @@ def _count_errors(tree: Node) -> int:
     return sum(diagnostic.isError() for diagnostic in tree.diagnostics)
 
 
-def _find(root: Node, *kinds: SyntaxKind) -> list[Node]:
+def find_in(root: Node, *kinds: SyntaxKind | SymbolKind | ExpressionKind) -> list[Node]:
     """The nodes of these kinds in and below `root`, in the order of the text."""
     found: list[Node] = []
     root.visit(lookup_table=dict.fromkeys(kinds, found.append))
@@ -234,13 +234,13 @@ def _ports(module: Node) -> tuple[str, ...]:
     if not module.header.ports:
         return ()
     kinds = (SyntaxKind.Declarator, SyntaxKind.PortReference, SyntaxKind.ExplicitAnsiPort)
-    return tuple(port.name.valueText for port in _find(module.header.ports, *kinds))
+    return tuple(port.name.valueText for port in find_in(module.header.ports, *kinds))
 
 
 def _declared_ports(module: Node) -> Iterator[DeclaredPort]:
     """What is written before a port's name holds until a later port has such words."""
     words = ""
-    ansi = _find(module.header, SyntaxKind.ImplicitAnsiPort)
+    ansi = find_in(module.header, SyntaxKind.ImplicitAnsiPort)
     for port in ansi or [member for member in module.members if member.kind == SyntaxKind.PortDeclaration]:
         words = _as_written(port.header) or words
         direction = re.split(r"\W", words)[0]
@@ -280,10 +280,10 @@ def _is_stub(definition: Node) -> bool:
 
 def _fills_before_loading(module: Node) -> bool:
     # A task may run at any time, so its statements are taken to come both first and last.
-    tasks = _find(module, SyntaxKind.TaskDeclaration)
+    tasks = find_in(module, SyntaxKind.TaskDeclaration)
     filled = set()
-    for block in [*tasks, *_find(module, SyntaxKind.InitialBlock), *tasks]:
-        for node in _find(block, *_ASSIGNMENTS, SyntaxKind.InvocationExpression):
+    for block in [*tasks, *find_in(module, SyntaxKind.InitialBlock), *tasks]:
+        for node in find_in(block, *_ASSIGNMENTS, SyntaxKind.InvocationExpression):
             if node.kind in _ASSIGNMENTS:
                 filled.add(node.left.getFirstToken().valueText)
             elif _loaded_memory(node) in filled:
