@@ -6,10 +6,11 @@ for unused, and puts X in its place. A comparison that reads it first, and that 
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from dse.model.design import Sources
 from dse.sources import vhdl_text
+from dse.sources.edits import edited, insertion
 
 _DRIVEN_BY_X = re.compile(
     r"/\* (?P<file>\S+):(?P<line>\d+):(?P<column>\d+) +\*/\n"
@@ -48,15 +49,14 @@ def suspects(verilog: str) -> set[Suspect]:
 
 def with_readers(sources: Sources, declarations: Collection[Suspect]) -> Sources:
     """Each reader is the first statement of the declaration's region. Every line keeps its number."""
-    files = dict(sources.files)
-    for file in {each.file for each in declarations} & files.keys():
-        text = files[file].decode("latin-1")
+    edits = []
+    for file in {each.file for each in declarations} & sources.files.keys():
+        text = sources.files[file].decode("latin-1")
         code = vhdl_text.blanked(text)
-        edits = {_reader(code, _offset(text, each)) for each in declarations if each.file == file}
-        for place, statement in sorted(filter(None, edits), reverse=True):
-            text = text[:place] + statement + text[place:]
-        files[file] = text.encode("latin-1")
-    return replace(sources, files=files)
+        readers = {_reader(code, _offset(text, each)) for each in declarations if each.file == file}
+        for offset, statement in filter(None, readers):
+            edits.append(insertion(file, offset, statement.encode("latin-1")))
+    return edited(sources, edits)
 
 
 def with_free_values(verilog: str, lost: Collection[Suspect]) -> str:

@@ -4,14 +4,13 @@ The slang inside Yosys 0.70 makes a constant remainder unsigned, so that `46 % 7
 `1'sb0 | a % b`, which has the same value, width and sign wherever it stands.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from pyslang.syntax import SyntaxKind
 
 from dse.model.design import Design, Sources
 from dse.sources import parameters, structure
+from dse.sources.edits import edited, insertion
 from dse.sources.hierarchy import Place
 from dse.sources.verilog_parsing import Node, Parsed
 
@@ -35,15 +34,11 @@ def with_signed_remainders(design: Design) -> Sources:
 
 
 def _rewrite(sources: Sources, places: Iterable[Place]) -> Sources:
-    insertions: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    edits = []
     for place in places:
-        insertions[place.file].append((place.start, f"({_ZERO} | ("))
-        insertions[place.file].append((place.end, " ))"))  # the space ends an escaped name
-    files = dict(sources.files)
-    for name, in_file in insertions.items():
-        for offset, text in sorted(in_file, reverse=True):  # from the end, so that the other offsets still hold
-            files[name] = files[name][:offset] + text.encode() + files[name][offset:]
-    return replace(sources, files=files)
+        edits.append(insertion(place.file, place.start, f"({_ZERO} | (".encode()))
+        edits.append(insertion(place.file, place.end, b" ))"))  # the space ends an escaped name
+    return edited(sources, edits)
 
 
 def _shape(parsed: Parsed) -> list[SyntaxKind]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from dse.errors import InputError
 from dse.model.design import Design, Value
 from dse.sources import literals, parameters
+from dse.sources.edits import Edit, edited
 from dse.sources.languages import top_is_vhdl
 
 _TYPE = re.compile(r"[A-Za-z_]\w*(::\w+)?( (un)?signed)?( ?\[[\w +*:-]+\])*", re.ASCII)
@@ -25,14 +26,9 @@ def bind_types(design: Design) -> Design:
         place = types[name].place
         if not place:
             raise InputError(f"the type {name} cannot be set, because a macro declares it")
-        edits.append((place, value))
-    files = dict(design.sources.files)
-    for place, value in sorted(edits, reverse=True):  # from the end, so that the other places stay as they are
-        text = files[place.file]
-        line_ends = b"\n" * text.count(b"\n", place.start, place.end)
-        files[place.file] = text[: place.start] + f" = {value}".encode() + line_ends + text[place.end :]
+        edits.append(Edit(place, f" = {value}".encode()))
     values = {name: value for name, value in design.parameters.items() if name not in types}
-    return replace(design, sources=replace(design.sources, files=files), parameters=values)
+    return replace(design, sources=edited(design.sources, edits), parameters=values)
 
 
 def written_type(name: str, value: Value) -> str:
