@@ -35,12 +35,12 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 @contextmanager
-def locked(folder: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
-    """Hold an advisory lock on a folder. The system releases it if this process dies."""
+def locked(folder: Path, mode: int = fcntl.LOCK_EX) -> Iterator[int]:
+    """Hold an advisory lock on a folder, and give its descriptor. The system releases the lock if this process dies."""
     folder.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, mode)
-        yield
+        yield descriptor
     finally:
         os.close(descriptor)

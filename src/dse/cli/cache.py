@@ -17,13 +17,13 @@ from dse.errors import DseError
 def command(prune: bool, older_than: float | None, max_size: float | None, clear: bool, as_json: bool) -> None:
     """Show the cache, or prune it. Results folders are never touched."""
     cache = Cache()
-    before = cache.usage()
+    before = usage = cache.usage()
     if prune or clear or older_than is not None or max_size is not None:
         try:
             cache.prune(older_than, 0 if clear else max_size and max_size * 1e6)
         except BlockingIOError:
             raise DseError(f"a sweep is using {cache.root}. Prune when it has ended.") from None
-    usage = cache.usage()
+        usage = cache.usage()
     if as_json:
         print_json({"folder": str(cache.root), **asdict(usage)})
         return

@@ -48,7 +48,7 @@ class Cache:
             raise InputError(f"the tools cannot work in {self.root}: set DSE_CACHE_DIR to a path without ; # or quotes")
         self._sound: set[str] = set()
 
-    def in_use(self) -> AbstractContextManager[None]:
+    def in_use(self) -> AbstractContextManager[int]:
         """Keeps `prune` away."""
         return locked(self.root, fcntl.LOCK_SH)
 
@@ -96,8 +96,14 @@ class Cache:
         (self.root / "runs" / key).unlink(missing_ok=True)
 
     def usage(self) -> Usage:
-        size = sum(path.lstat().st_size for path in self.root.rglob("*") if not path.is_dir())
-        return Usage(len(self._list("runs")), len(self._list("work")), size)
+        """Takes no lock, so a sweep may rename or remove any file or folder meanwhile."""
+        size = 0
+        for folder, _, names in os.walk(self.root):
+            for name in names:
+                with suppress(FileNotFoundError):
+                    size += Path(folder, name).lstat().st_size
+        finished = [path for path in self._list("runs") if path.suffix != ".partial"]
+        return Usage(len(finished), len(self._list("work")), size)
 
     def prune(self, unused_days: float | None, max_bytes: float | None) -> None:
         """Drop the folders of failed runs, damaged entries, and the least recently used runs beyond either limit.

@@ -30,12 +30,12 @@ def run_plan(
     while True:
         # Another sweep may be running this very plan. It holds the lock, and removes the folder when it succeeds.
         try:
-            with locked(home):
+            with locked(home) as descriptor:
+                if not os.path.samestat(os.fstat(descriptor), home.stat()):
+                    continue  # a third sweep has made a new folder, which our lock does not cover
                 if entry := cache.get(key):
                     shutil.rmtree(home, ignore_errors=True)
                     return entry
-                if not home.is_dir():
-                    continue
                 try:
                     entry = _run(plan, home / "run", tools, cache, processes, timeout_s)
                     cache.put(key, entry)
@@ -45,8 +45,8 @@ def run_plan(
                     raise
                 shutil.rmtree(home, ignore_errors=True)
                 return entry
-        except FileNotFoundError as error:
-            if error.filename is None or Path(error.filename) != home:
+        except (FileNotFoundError, FileExistsError) as error:  # `mkdir` raises the second if the folder goes meanwhile
+            if error.filename is None or Path(error.filename) != home or home.is_file():
                 raise
 
 
