@@ -15,6 +15,7 @@ from dse.config.bench_files import BenchFiles
 from dse.config.declared import HLS_CLOCK, Combination, Declared
 from dse.config.document import KeyPath
 from dse.config.generator_files import GeneratorFiles
+from dse.config.masking import masking_at
 from dse.engine.event_loop import run_to_end
 from dse.errors import InputError
 from dse.hdl.scanning import SourceText
@@ -158,6 +159,7 @@ class DesignMaker:
             macros=files.macros,
             hls=self._hls(files, point),
             sdc=files.sdc,
+            masking=masking_at(self.declared, staged.parameters | point.values),
         )
         return self._checked(design, staged)
 
@@ -305,6 +307,8 @@ class NameCheck:
         """Every word of the templates, the model and the expressions."""
         keys = self._declared.keys
         texts = [*files.design.templates.texts, str(keys.bits), str(keys.cycles), str(keys.exclude)]
+        if keys.masking:
+            texts.append(keys.masking.model_dump_json(exclude_defaults=True))
         if keys.generate:
             texts += re.findall(r"\{[{%].*?[}%]\}", " ".join([*keys.generate.command, *keys.generate.outputs]))
         if files.c:

@@ -277,6 +277,43 @@ class Model(Section):
         return self
 
 
+class Shares(Section):
+    port: Annotated[Paths, Field(min_length=1)]
+    """The port or slice that holds the shares, or a list of them."""
+    shares: int | str = 1
+    """The number of equally wide shares in it, the first in the lowest bits: a number, or an expression."""
+    interleaved: bool = False
+    """Whether it holds all shares of bit 0 first, then all of bit 1, and so on."""
+
+
+def _as_shares(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"port": value}
+
+
+SharedValues = dict[Name, Annotated[Shares, BeforeValidator(_as_shares, json_schema_input_type=Paths | Shares)]]
+
+
+class Masking(Section):
+    secrets: Annotated[SharedValues, Field(min_length=1)]
+    """The inputs or slices whose XOR is each secret, as in `{a: [a0, a1]}` or `{a: {port: x, shares: ORDER + 1}}`."""
+    random: Paths = []
+    """The inputs or slices that get fresh random bits in every cycle."""
+    outputs: SharedValues = {}
+    """The outputs or slices whose XOR is each result, written as for `secrets`."""
+    random_valid: Name | None = None
+    """An input that says that the random bits are there. It is held high."""
+    random_ready: Name | None = None
+    """An output that says that the random bits are taken. They then change, and count, only in those cycles."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> "Masking":
+        if both := self.secrets.keys() & self.outputs.keys():
+            raise ValueError(f"'{min(both)}' is under both `secrets` and `outputs`")
+        if (self.random_valid or self.random_ready) and not self.random:
+            raise ValueError("`random_valid` and `random_ready` need `random`")
+        return self
+
+
 class ClockPort(Section):
     port: ClockName
     """The name of the clock port, or a bit of a bus, such as `"ui_in[0]"`."""
@@ -422,6 +459,8 @@ class Architecture(Section):
     """The Liberty file of each hard macro, by module. The module in `sources` is its behavioural model."""
     keep: Paths = []
     """Names or globs of the modules that nothing is optimised into or out of."""
+    masking: Masking | None = None
+    """The shares and the randomness of a masked design. Synthesis then keeps the shares apart."""
     workloads: dict[Label, dict[Name, Scalar]] = {}
     """Named sets of values for the bench or the driver. Each gives a row, from one synthesis."""
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from dse.digests import digest
+from dse.model.masking import Masking
 from dse.model.status import Status
 
 Value = bool | int | float | str
@@ -178,6 +179,7 @@ class Design:
     """Set where the design's generator failed. The design then has no files, and its rows say why."""
     sdc: Sources | None = None
     """The SDC or XDC files, and the files that they source."""
+    masking: Masking | None = None
 
     @property
     def clocks(self) -> list[str]:
