@@ -1,0 +1,213 @@
+"""How far a figure moves with the seed and with the wording of the HDL, and so which rows cannot be told apart.
+
+Noise is the standard deviation of a figure's logarithm. It is known for three quantities: fmax, area, and power per
+MHz. Every other metric is a product of their powers, and its noise follows from theirs.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from statistics import NormalDist
+from typing import Literal
+
+import msgspec
+
+from dse.analysis.load.derive import power_is_at_fmax
+from dse.analysis.metrics import AT_POWER_CLOCK, cost
+from dse.files import data_dir
+from dse.model.row import Row
+
+Quantity = Literal["fmax", "area", "power"]
+
+TIE_DEVIATIONS = 2.0
+"""A lead of fewer standard deviations is a tie. Chance gives a larger one about once in twenty times."""
+OWN_SEEDS = 5
+"""With this many seeds, a row's own spread has wholly replaced its flow's. With fewer, the two are blended."""
+
+_EXPONENTS: dict[str, dict[Quantity, float]] = {
+    **{name: {"fmax": 1} for name in ("fmax_mhz", "throughput_gbps")},
+    **{name: {"fmax": -1} for name in ("period_ns", "latency_ns")},
+    **{name: {"area": 1} for name in ("area", "area_um2", "luts", "slices", "clbs", "leakage_mw")},
+    **{name: {"power": 1} for name in (*AT_POWER_CLOCK, "energy_pj_per_bit", "toggles_per_cycle")},
+    **{name: {"area": 1, "fmax": -1} for name in ("area_latency", "area_period")},
+    "throughput_per_area": {"fmax": 1, "area": -1},
+    "volume": {"area": 1, "power": 1},
+}
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """The noise of one quantity, in percent."""
+
+    seeds: float
+    rewording: float
+
+
+@dataclass(frozen=True)
+class FlowNoise:
+    """One entry of `flows/noise.toml`."""
+
+    source: str
+    fmax: Deviation
+    area: Deviation
+    power: Deviation
+    tool: str = ""
+    """The tool by which the flow's rows are known."""
+    target: str = ""
+    """The built-in target that was measured. It identifies the rows of a CSV, which name no tools."""
+
+
+_UNKNOWN = FlowNoise("", Deviation(0, 0), Deviation(0, 0), Deviation(0, 0))
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Where a row's figure would fall in another run."""
+
+    median: float
+    low: float
+    high: float
+    """About 19 of 20 runs fall between `low` and `high`."""
+    seeds: int
+    """The number of the row's own seeds behind the median. With 1, the spread is the flow's."""
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The noise of one row in one quantity or metric, as standard deviations of the logarithm."""
+
+    shift: float
+    """The logarithm of the median over the figure that the row reports."""
+    seeds: int
+    of_seed: float
+    """The deviation of one seed."""
+    of_rewording: float
+    unseen: float
+    """The part of `of_rewording` that the row's own seeds have not replaced."""
+
+    def of_median(self, seeds: int | None = None) -> float:
+        """The deviation of the median of the row's seeds, or of so many."""
+        count = seeds or self.seeds
+        return self.of_seed / math.sqrt(count) * (1 if count < 3 else math.sqrt(math.pi / 2 * count / (count + 1)))
+
+
+@cache
+def flow_noises() -> dict[str, FlowNoise]:
+    return msgspec.toml.decode((data_dir("flows") / "noise.toml").read_bytes(), type=dict[str, FlowNoise])
+
+
+def flow_noise(row: Row) -> FlowNoise | None:
+    """The noise of the flow that measured the row. None for a row from elsewhere, such as a published one."""
+    for noise in flow_noises().values():
+        if noise.tool in row.tools if row.tools else noise.target and row.target.partition("(")[0] == noise.target:
+            return noise
+    return flow_noises()["unmeasured"] if row.run_id else None
+
+
+def exponents(row: Row, metric: str) -> Mapping[Quantity, float]:
+    """The power to which each quantity enters the metric. A count, such as of cycles, has none."""
+    found = dict(_EXPONENTS.get(metric, {}))
+    if metric in AT_POWER_CLOCK and row.power_clock_mhz and power_is_at_fmax(row):
+        found["fmax"] = 1
+    if row.fmax_mhz == row.requested_mhz and row.constraint.endswith("MHz"):
+        found.pop("fmax", None)  # the row is shown running at its fixed clock, which no seed moves
+    return found
+
+
+def _own(row: Row, quantity: Quantity) -> tuple[float | None, float | None, float | None]:
+    """The row's figure, its median over seeds, and the range of those as a percentage."""
+    if quantity == "fmax":
+        return row.fmax_mhz, row.seed_median_mhz, row.seed_spread_pct
+    if quantity == "area":
+        return row.area, row.seed_median_area, row.seed_area_spread_pct
+    return row.power_mw, row.seed_median_mw, row.seed_power_spread_pct
+
+
+def scatter(row: Row, quantity: Quantity) -> Scatter:
+    """The row's noise in one quantity: its flow's, replaced by that of its own seeds as far as it has them."""
+    flow = flow_noise(row)
+    usual: Deviation = getattr(flow or _UNKNOWN, quantity)
+    of_seed, of_rewording = usual.seeds / 100, usual.rewording / 100
+    value, median, range_pct = _own(row, quantity)
+    if range_pct is None or (flow and not usual.seeds and not range_pct):
+        return Scatter(0, 1, of_seed, of_rewording, of_rewording)
+
+    ran = max(row.seeds or 2, 2)
+    expected_range = 2 * NormalDist().inv_cdf((ran - 0.375) / (ran + 0.25))  # Blom's estimate, in deviations
+    share = min(1, (ran - 1) / (OWN_SEEDS - 1)) if flow else 1
+    of_seed = math.sqrt(share * (range_pct / 100 / expected_range) ** 2 + (1 - share) * of_seed**2)
+    unseen = of_rewording * math.sqrt(1 - share)
+    if not (value and median) or row.seed_repairs != row.repairs:  # a median before repair is another circuit's
+        return Scatter(0, 1, of_seed, of_rewording, unseen)
+    return Scatter(math.log(median / value), ran, of_seed, of_rewording, unseen)
+
+
+def _combined(deviations: Mapping[Quantity, float]) -> float:
+    """The deviation of a product. Area and power are taken to move together, and fmax by itself."""
+    return math.hypot(deviations.get("fmax", 0), abs(deviations.get("area", 0)) + abs(deviations.get("power", 0)))
+
+
+def median(row: Row, metric: str) -> float | None:
+    """The metric at the median over the row's seeds. A row with one seed has its own figure."""
+    value = row.number(metric)
+    if value is None or (row.seeds or 1) < 2:
+        return value
+    shift = sum(power * scatter(row, quantity).shift for quantity, power in exponents(row, metric).items())
+    return float(f"{value * math.exp(shift):.10g}") if shift else value
+
+
+def seeds_behind(row: Row, metric: str) -> int:
+    """The number of seeds behind the metric's median: the fewest of any quantity in it that seeds move."""
+    found = (scatter(row, quantity) for quantity in exponents(row, metric))
+    return min((each.seeds for each in found if each.of_seed or each.seeds > 1), default=1)
+
+
+def spread(row: Row, metric: str) -> Spread | None:
+    """The spread of a row's figure. None if the row lacks the figure, or if no noise is known for it."""
+    found = {quantity: (power, scatter(row, quantity)) for quantity, power in exponents(row, metric).items()}
+    deviation = _combined({name: power * math.hypot(it.of_seed, it.unseen) for name, (power, it) in found.items()})
+    middle = median(row, metric)
+    if not (middle and deviation):
+        return None
+    factor = math.exp(TIE_DEVIATIONS * deviation)
+    low, high = sorted((middle / factor, middle * factor))
+    return Spread(middle, low, high, seeds_behind(row, metric))
+
+
+def uncertainty(row: Row, metric: str) -> float:
+    """The standard deviation of the logarithm of the metric's median, for the design as it is written."""
+    found = {quantity: (power, scatter(row, quantity)) for quantity, power in exponents(row, metric).items()}
+    return _combined({name: power * math.hypot(it.of_median(), it.unseen) for name, (power, it) in found.items()})
+
+
+def tied(first: Row, second: Row, metric: str) -> bool:
+    """Whether noise does not let the two rows be told apart on the metric. Equal figures tie."""
+    one, other = median(first, metric), median(second, metric)
+    if one is None or other is None:
+        return False
+    if one * other <= 0:
+        return one == other
+    doubt = math.hypot(uncertainty(first, metric), uncertainty(second, metric))
+    return abs(math.log(one / other)) <= TIE_DEVIATIONS * doubt
+
+
+def by_median(rows: Mapping[str, Row], metric: str) -> dict[str, float]:
+    """The medians of the rows that have the metric, by label and best first."""
+    medians = {label: value for label, row in rows.items() if (value := median(row, metric)) is not None}
+    return dict(sorted(medians.items(), key=lambda item: (cost(metric, item[1]), item[0])))
+
+
+def leaders(rows: Mapping[str, Row], metric: str) -> list[str]:
+    """The label of the row with the best median, and then those of the rows that tie with it."""
+    order = list(by_median(rows, metric))
+    return [label for label in order if tied(rows[order[0]], rows[label], metric)]
+
+
+def sources(rows: Iterable[Row]) -> list[str]:
+    """A sentence for each flow of these rows, which says where the figures for its noise come from."""
+    targets: dict[str, dict[str, None]] = {}
+    for row in rows:
+        if noise := flow_noise(row):
+            targets.setdefault(noise.source, {})[row.target] = None
+    return [f"The noise on {', '.join(names)} is {source}." for source, names in targets.items()]
