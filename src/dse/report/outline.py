@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from dse.analysis.findings import Findings
 from dse.report.charts.bars import power_charts, ranking_charts, scaling_charts, seed_charts
-from dse.report.charts.chart import Chart
+from dse.report.charts.chart import Chart, Plot
+from dse.report.charts.overlap import with_lines_apart
 from dse.report.charts.parameters import effect_charts, growth_charts
-from dse.report.charts.progress import Searches, search_charts
+from dse.report.charts.progress import Searches, area_delay_charts, search_charts
 from dse.report.charts.tradeoffs import space_charts, tradeoff_charts
 from dse.report.style import Style
 from dse.report.tables.listings import target_listings
@@ -32,10 +33,16 @@ def sections(found: Findings, searches: Searches, style: Style) -> list[ReportSe
         ("Power", [*power_charts(found)], ("power",)),
         ("Three dimensions", [*space_charts(found, style)], ("planes", "exchange-rates")),
         ("Unrolling and pipelining", [*scaling_charts(found)], ("scaling",)),
+        ("Area-delay curves", [*area_delay_charts(found, searches)], ()),
         ("Search and seeds", [*search_charts(found, searches), *seed_charts(found)], ()),
     ]
     planned = (
-        ReportSection(title, charts, [listings[n] for n in names if n in listings]) for title, charts, names in plan
+        ReportSection(
+            title,
+            [with_lines_apart(chart) if isinstance(chart, Plot) else chart for chart in charts],
+            [listings[name] for name in names if name in listings],
+        )
+        for title, charts, names in plan
     )
     return [section for section in planned if section.charts or section.listings]
 

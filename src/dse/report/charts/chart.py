@@ -14,6 +14,8 @@ BLUE, VERMILLION, GREEN, ORANGE, PURPLE, SKY, BLACK = PALETTE = (
 )
 GREY = "#8C939D"
 OUTLINES = ("circle-open", "square-open", "triangle-up-open", "triangle-down-open", "diamond-open", "x-open")
+_LOG_STEPS = {10: (1, 2, 3, 5, 7), 30: (1, 2, 3, 5), 300: (1, 2, 5)}
+"""The ticks in each decade of a log axis whose ends are less than this factor apart."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def axis(title: str, values: Sequence[float], padding: float = 0.1, whole: bool 
     if low > 0 and high / low > (4 if huddled else 20) and not whole:
         low, high = low / (high / low) ** padding, high * (high / low) ** padding
         decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-        steps = (1, 2, 3, 5) if high / low < 30 else (1, 2, 5) if high / low < 300 else (1,)
+        steps = next((steps for span, steps in _LOG_STEPS.items() if high / low < span), (1,))
         ticks = [step * 10.0**decade for decade in decades[:: 1 + len(decades) // 9] for step in steps]
         return Axis(f"{title}, log scale", low, high, True, [(t, number(t)) for t in ticks if low <= t <= high])
     span = max(high - low, 0.02 * high) or 1
@@ -63,6 +65,10 @@ class Series:
     line: str | None = None
     """How the points are joined: `steps`, `straight`, `dotted`, or None for not at all."""
     hover: Sequence[str] = ()
+    under: Sequence[str] = ()
+    """The names of other series in the legend. A click on any of them hides this one too."""
+    wider: float = 0
+    """The pixels that the line is wider than usual, so that it shows beneath others that run the same way."""
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,17 @@
 
 import io
 import math
+import multiprocessing
+import os
+import signal
+import sys
 import textwrap
+import threading
+import zlib
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import matplotlib
@@ -19,9 +26,11 @@ from matplotlib.transforms import Bbox
 from mpl_toolkits.mplot3d import art3d, proj3d  # type: ignore[import-untyped]
 
 from dse.analysis.metrics import number
+from dse.engine.runner import usable_cores
 from dse.model.row import Row
 from dse.report.charts import labels
 from dse.report.charts.chart import Bars, Chart, Label, Plot, Plot3D, Series
+from dse.report.charts.font import font_families
 from dse.report.tables.tabular import printable
 
 _DPI = 96
@@ -44,7 +53,6 @@ _MARKERS = {
     "star": "*",
 }
 _STYLE: dict[Any, Any] = {
-    "font.family": "DejaVu Sans",
     "font.size": labels.FONT_PX * _POINTS,
     "axes.labelsize": 12 * _POINTS,
     "axes.spines.top": False,
@@ -60,11 +68,40 @@ _STYLE: dict[Any, Any] = {
 _BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 0.2}
 _WHOLE = (0, 0, 1, 1)
 """Anchors a legend to the figure itself, and not to a frame that also holds a footnote."""
-_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_SAVING: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},  # two thirds of the time, on flat colours
+}
+_CHARTS_WORTH_A_PROCESS = 3
+
+
+def draw_all(charts: Sequence[Chart], formats: Sequence[str]) -> list[dict[str, bytes]]:
+    """Draw the charts on all cores. Only on Linux is it safe to fork, which spares each process matplotlib's import."""
+    processes = min(usable_cores(), len(charts) // _CHARTS_WORTH_A_PROCESS)
+    if processes < 2 or sys.platform != "linux":
+        return [draw(chart, formats) for chart in charts]
+    font_families()  # made here, so that this process removes the file
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _follow_parent) as pool:
+        return list(pool.map(draw, charts, repeat(formats)))
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent process, and end when that does."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def draw(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(_STYLE | {"font.family": font_families()}):
         figure = Figure(dpi=_DPI)
         if isinstance(chart, Bars):
             _bars(figure, chart)
@@ -76,7 +113,7 @@ def draw(chart: Chart, formats: Sequence[str]) -> dict[str, bytes]:
         drawn = {}
         for suffix in formats:
             buffer = io.BytesIO()
-            figure.savefig(buffer, format=suffix, dpi=300, metadata=_UNDATED.get(suffix), bbox_inches=frame)
+            figure.savefig(buffer, format=suffix, dpi=300, bbox_inches=frame, **_SAVING[suffix])
             drawn[suffix] = buffer.getvalue()
     return drawn
 
@@ -182,7 +219,7 @@ def _series(axes: Any, series: Series, **extra: Any) -> Line2D:
         markersize=series.size * _POINTS * {"star": 1.2, "diamond": 0.85}.get(shape, 1),
         markerfacecolor=series.colour if shape == series.marker else "none",
         linestyle={None: "none", "dotted": ":"}.get(series.line, "-"),
-        linewidth=1.2,
+        linewidth=1.2 + series.wider * _POINTS,
         drawstyle="steps-post" if series.line == "steps" else "default",
         **extra,
     )[0]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, cycle
 
 from dse.analysis.findings import Findings
@@ -18,6 +19,7 @@ from dse.report.tables.captions import footnote
 _LABEL_ALL_UP_TO = 30
 _MOST_LABELS = 10
 _MOST_IN_HOVER = 6
+_FRONT = "Pareto front"
 
 Position = tuple[float, ...]
 
@@ -39,7 +41,7 @@ def tradeoff_charts(found: Findings, style: Style) -> Iterator[Plot]:
         by_design = _by_design(found, points, hover, style)
         marks = by_design or _by_role(found, points, hover, front, style)
         colour = chart.GREY if by_design else chart.SKY
-        stairs = Series("", colour, [points[label] for label in front], marker=None, line="steps")
+        stairs = Series("", colour, [points[label] for label in front], marker=None, line="steps", under=[_FRONT])
         corner = (
             f"{'top' if ALL_COLUMNS[y].better == 'higher' else 'bottom'} "
             f"{'right' if ALL_COLUMNS[x].better == 'higher' else 'left'}"
@@ -147,7 +149,7 @@ def _by_role(
     roles = (
         ("Outside the limits", chart.GREY, "x", 4 if crowd else 7, outside),
         ("Dominated", chart.GREY, "circle-open", 4 if crowd else 8, [k for k in plain if k not in on_front]),
-        ("Pareto front", chart.BLUE, "circle", 6 if crowd else 9, [k for k in plain if k in on_front]),
+        (_FRONT, chart.BLUE, "circle", 6 if crowd else 9, [k for k in plain if k in on_front]),
         ("Reference", chart.BLACK, "diamond", 9, [k for k in points if k not in found.candidates]),
         ("Pick", chart.VERMILLION, "star", 14, [k for k in points if k == pick]),
     )
@@ -181,9 +183,8 @@ def _by_design(found: Findings, points: Mapping[str, Position], hover: Mapping[s
         series.append(Series(names[design], colour, own, marker=None, line="dotted"))
     series += [Series(constraint, chart.BLACK, [], shape) for constraint, shape in shapes.items()]
     for label, row in rows.items():
-        series.append(
-            Series("", colours[row.design], [points[label]], shapes[row.constraint], 10, hover=[hover[label]])
-        )
+        mark = Series("", colours[row.design], [points[label]], shapes[row.constraint], 10, hover=[hover[label]])
+        series.append(replace(mark, under=[names[row.design], row.constraint]))
     pick = found.recommendation.design
     if style.star and pick and pick in points:
         series.append(Series("Pick", chart.VERMILLION, [points[pick]], "star-open", 22, hover=[hover[pick]]))

@@ -127,7 +127,7 @@ const Charts = (() => {
         line: { width: series.marker?.endsWith("-open") && series.size > 8 ? 1.8 : 0, color: shade(series.colour, theme) },
       },
       line: {
-        color: shade(series.colour, theme), width: series.line === "dotted" ? 2 : 1.6,
+        color: shade(series.colour, theme), width: (series.line === "dotted" ? 2 : 1.6) + (series.wider ?? 0),
         shape: series.line === "steps" ? "hv" : "linear", dash: series.line === "dotted" ? "2px,2px" : "solid",
       },
     }));
