@@ -8,8 +8,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from dse.model.columns import TRIAL_COLUMNS
 from dse.output import Origin, Output
 from dse.results.csv_text import to_csv, unguard
+from dse.results.partial import PARTIAL
 from dse.results.record import RECORD
 
 PAGE = "report.html"
@@ -26,6 +28,8 @@ _RECORD_KEYS = {
     "reference",
     "exploration",
     "from_table",
+    PARTIAL,
+    "unfinished",
     "rows",
     "trials",
     "superseded",
@@ -84,10 +88,10 @@ def _is_written_from_record(table: Path) -> bool:
     try:
         text = table.read_text("utf-8")
         record = json.loads(table.with_name(RECORD).read_bytes())
-        rows = record[TABLES[table.name]]
+        rows = [row | {PARTIAL: record.get(PARTIAL)} for row in record[TABLES[table.name]]]
         columns = list(map(unguard, next(csv.reader(io.StringIO(text)))))
         stated = {name for row in record["rows"][:1] for name in row} - {"tools", "inputs"}
-        known = {name for row in [*record["rows"], *rows] for name in row} | {"trial", "tool_seconds", "tool_runs"}
+        known = {name for row in [*record["rows"], *rows] for name in row} | set(TRIAL_COLUMNS)
         has_our_columns = stated <= set(columns) <= known if record["rows"] else columns[:2] == ["design", "target"]
         return has_our_columns and to_csv(rows, columns) == text
     except (OSError, ValueError, LookupError, TypeError, AttributeError, StopIteration, csv.Error):

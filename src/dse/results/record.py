@@ -12,6 +12,7 @@ from dse.errors import InputError
 from dse.model.columns import COLUMNS
 from dse.model.row import CLOCK_PREFIX, PARAMETER_PREFIX, Row
 from dse.results.migrations import with_power_method, with_qualifiers
+from dse.results.partial import PARTIAL, UnfinishedSweep, rows_given
 
 FORMAT = 2
 """The version of the file's format. A change that an older folder does not satisfy raises it, with a migration."""
@@ -48,6 +49,8 @@ class ResultsRecord:
     from_table: bool = False
     """Whether the rows were taken from a CSV. They then have no inputs, and cannot be replayed."""
     revision: int = REVISION
+    unfinished: list[UnfinishedSweep] = field(default_factory=list)
+    """The sweeps that have yet to give some of their rows. With any, the table is partial."""
 
 
 def read_record(folder: Path) -> ResultsRecord:
@@ -68,6 +71,7 @@ def read_record(folder: Path) -> ResultsRecord:
             exploration=msgspec.convert(written.get("exploration"), ExplorationRecord | None),
             from_table=written.get("from_table", False),
             revision=int(written.get("revision", 0)),
+            unfinished=msgspec.convert(written.get("unfinished", []), list[UnfinishedSweep]),
         )
         if not record.from_table:
             _check(record)
@@ -116,6 +120,8 @@ def record_text(record: ResultsRecord) -> str:
         about["exploration"] = asdict(record.exploration)
     if record.from_table:
         about["from_table"] = True
+    if record.unfinished:
+        about |= {PARTIAL: rows_given(record.unfinished), "unfinished": msgspec.to_builtins(record.unfinished)}
     head = json.dumps(about).removesuffix("}")
     sections = [
         _section("rows", [with_every_column(row, columns) for row in record.rows]),
