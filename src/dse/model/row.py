@@ -162,6 +162,8 @@ class Row:
     """How often the netlist's nets switch in the mean cycle, all together and with their glitches."""
     power_error_factor: Annotated[float | None, Heading("Error of the power model")] = None
     """For `modelled` power: the largest factor by which the model missed a board measurement in its test."""
+    random_bits: Annotated[float | None, Heading("Random bits", "", "lower")] = None
+    """The fresh random bits that a masked design takes for one operation, besides those that share its inputs."""
 
     parameters: Mapping[str, Value] = field(default_factory=dict)
     """The value of each swept parameter, in a column of its own."""
