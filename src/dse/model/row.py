@@ -123,9 +123,9 @@ class Row:
     seeds: Annotated[int | None, Heading("Seeds tried")] = None
     """The number of seeds that ran with the winner's strategy and clock."""
     seed_median_mhz: Annotated[float | None, Heading("Median over seeds", "MHz")] = None
-    """The median fmax of those seeds, before timing repair."""
+    """The median fmax of those seeds, before timing repair unless `seed_repairs` says otherwise."""
     seed_spread_pct: Annotated[float | None, Heading("Spread over seeds", "%")] = None
-    """The range of those seeds' fmax as a share of their median, before timing repair."""
+    """The range of those seeds' fmax as a share of their median."""
     note: Annotated[str | None, Heading("Note")] = None
     """Why the row has no figures, or what else to know about them."""
     repairs: Annotated[int | None, Heading("Rounds of timing repair")] = None
@@ -164,6 +164,16 @@ class Row:
     """For `modelled` power: the largest factor by which the model missed a board measurement in its test."""
     random_bits: Annotated[float | None, Heading("Random bits", "", "lower")] = None
     """The fresh random bits that a masked design takes for one operation, besides those that share its inputs."""
+    seed_median_area: Annotated[float | None, Heading("Median area over seeds", "{area_unit}")] = None
+    """The median area of the seeds that `seeds` counts."""
+    seed_area_spread_pct: Annotated[float | None, Heading("Spread of area over seeds", "%")] = None
+    """The range of those seeds' areas as a share of their median."""
+    seed_median_mw: Annotated[float | None, Heading("Median power over seeds", "mW")] = None
+    """The median power of those seeds at `power_clock_mhz`, where `--settle` has found each one's power."""
+    seed_power_spread_pct: Annotated[float | None, Heading("Spread of power over seeds", "%")] = None
+    """The range of those seeds' power as a share of their median."""
+    seed_repairs: Annotated[int | None, Heading("Rounds of repair of the seeds")] = None
+    """The rounds of timing repair that `--settle` gave those seeds. A search gives them none."""
 
     parameters: Mapping[str, Value] = field(default_factory=dict)
     """The value of each swept parameter, in a column of its own."""
