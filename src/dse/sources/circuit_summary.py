@@ -31,6 +31,15 @@ class Port:
     name: str
     direction: str
     width: int
+    offset: int = 0
+    """The lowest index that the HDL gives to a bit."""
+    ascending: bool = False
+    """Whether it is declared like `[0:7]`."""
+
+    @property
+    def indices(self) -> range:
+        """The HDL's index of each bit, the least significant bit first."""
+        return range(self.offset, self.offset + self.width)[:: -1 if self.ascending else 1]
 
 
 @dataclass(frozen=True)
@@ -112,7 +121,10 @@ def summary(module: Module, has_z: bool = False) -> CircuitSummary:
     memories = [cell for cell in cells if cell.type == _MEMORY]
     edges = list(_clock_edges(cells))
     return CircuitSummary(
-        ports=tuple(Port(name, port.direction, len(port.bits)) for name, port in module.ports.items()),
+        ports=tuple(
+            Port(name, port.direction, len(port.bits), port.offset, bool(port.upto))
+            for name, port in module.ports.items()
+        ),
         rising_clocks=sorted({names[bit] for bit, rising in edges if rising}),
         falling_clocks=sorted({names[bit] for bit, rising in edges if not rising}),
         clock_ports=_clock_ports(module, cells),

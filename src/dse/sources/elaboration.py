@@ -6,6 +6,7 @@ from dse.engine.plan import Blob, Failure, Files, Outcome, Plan, Steps
 from dse.errors import suggestion
 from dse.hdl import languages, literals, structure
 from dse.model.design import Design, FurtherClock
+from dse.model.masking import MaskedPorts
 from dse.model.status import Status
 from dse.records import JOB, encode
 from dse.sources import wiring_checks
@@ -15,6 +16,7 @@ from dse.sources.clocks import bus_bits
 from dse.sources.clocks.plan import find_clocks
 from dse.sources.clocks.tree import ClockJob, ClockTree, Edge, Held, NetBit
 from dse.sources.generate.bambu import with_generated_hdl
+from dse.sources.masked_ports import masked_ports
 from dse.sources.normalise import ATTRIBUTES, KEPT_MODULES
 from dse.sources.pads.names import ENABLE, ON_BOARD, ON_BOARD_PORTS, VALUE, Z_LITERAL, pad_of
 from dse.sources.reading import read_design, unchecked_constants
@@ -86,6 +88,8 @@ class Circuit:
     """The user's timing constraints. Only a flow with `honours_sdc` is given a circuit that has them."""
     clock_bits: dict[str, NetBit] = field(default_factory=dict)
     """For each clock port that stands for a bit of a bus, that bit."""
+    masking: MaskedPorts | None = None
+    """The ports that carry shares and randomness, if the config declares them."""
 
     @property
     def to_synthesise(self) -> Blob:
@@ -235,6 +239,7 @@ def _circuit(
         undriven=tuple(undriven),
         on_board=_on_board(outcome),
         rams=_rams_outside_macros(design, summary, synthesis_attributes),
+        masking=design.masking and masked_ports(design.masking, summary.ports, [*design.clocks, reset]),
     )
     if summary.has_only_rising_edge_of(design.clock) and not design.further_clocks and not circuit.macros:
         return circuit
