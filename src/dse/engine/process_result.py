@@ -12,14 +12,15 @@ _ERROR_LINE = (
     r"|^\S+\.vhdl?:\d+:\d+:(?!warning|note|\((?:assertion|report) (?:note|warning))"
 )
 _KILLED_BELOW_MAKE = re.compile(r"^make(\[\d+\])?: \*\*\* \[.*\] (Killed|Error (137|247))$", re.MULTILINE)
-"""The line of make for a killed command. A Python script that passes on its child's -9 exits with 247."""
+"""The line of make for a killed command."""
+_KILL_PASSED_ON = 247
+"""The exit status of a Python script that passes on its child's -9."""
 _ALLOCATION_FAILED = re.compile(
     r"^(  .*\n[\w.]*MemoryError\b.*|  what\(\):  std::bad_alloc|cc1plus: out of memory.*)\n"
     r"((make|%Error: |Aborted).*\n?)*\Z",
     re.MULTILINE,
 )
 """What Python, the C++ library and GCC print as they die. Only the log's end counts, as a bench may print anything."""
-_MAKES_LAST_WORD = re.compile(r"^make: \*\*\* \[.*dse_plan\] (?:Error (\d+)|(.+?)(?: \(core dumped\))?)$", re.MULTILINE)
 _OUR_PREFIXES = re.compile("^(MISMATCH|REFUSED): ")
 """The prefixes with which dse's own programs mark the line that holds their verdict."""
 _CRASHES = (signal.SIGSEGV, signal.SIGABRT)
@@ -66,9 +67,8 @@ def judge(plan: Plan, result: ProcessResult) -> Verdict | None:
                 return Verdict(status, _OUR_PREFIXES.sub("", _line_of(match)), match.lastgroup)
         if not _first_line(plan.tolerated, log):
             line = _first_line(_ERROR_LINE, log)
-            is_silent = not line and _MAKES_LAST_WORD.findall(log)[-1:] == [("1", "")]
-            cause = Cause.SILENT_EXIT if is_silent else Cause.TOOL_ERROR
-            raise Failure(Status.ERROR, f"{plan.name}: {line or _last_lines(log)}", cause)
+            cause = Cause.SILENT_EXIT if not line and result.exit_status == 1 else Cause.TOOL_ERROR
+            raise Failure(Status.ERROR, f"{plan.name}: {line or _last_words(log, result.exit_status)}", cause)
     if line := _first_line(plan.errors, log):
         raise Failure(Status.ERROR, f"{plan.name}: {line}", Cause.TOOL_ERROR)
     return None
@@ -76,7 +76,7 @@ def judge(plan: Plan, result: ProcessResult) -> Verdict | None:
 
 def _check_for_signal(plan: Plan, exit_status: int, log: str) -> None:
     """Raise Failure for a tool that was killed or crashed. Whatever it printed before that is no answer."""
-    ended_by = _fatal_signal(exit_status, log)
+    ended_by = _fatal_signal(exit_status)
     if ended_by == signal.SIGKILL or _KILLED_BELOW_MAKE.search(log) or _ALLOCATION_FAILED.search(log[-_LAST_WORDS:]):
         message = f"{plan.name} was killed, most likely for lack of memory: try fewer --jobs"
         raise Failure(Status.ERROR, message, Cause.STOPPED)
@@ -90,14 +90,12 @@ def _check_for_signal(plan: Plan, exit_status: int, log: str) -> None:
     raise Failure(Status.ERROR, message, Cause.CRASH if ended_by in _CRASHES else Cause.STOPPED)
 
 
-def _fatal_signal(exit_status: int, log: str) -> signal.Signals | None:
-    """The signal that ended the failed command, as Python, make or a shell reports it."""
+def _fatal_signal(exit_status: int) -> signal.Signals | None:
+    """The signal that ended the failed command, as Python or a shell reports it."""
     if exit_status < 0:
         return signal.Signals(-exit_status)
-    for number, description in _MAKES_LAST_WORD.findall(log)[-1:]:
-        if description:
-            return next((each for each in signal.Signals if signal.strsignal(each) == description), None)
-        exit_status = int(number)
+    if exit_status == _KILL_PASSED_ON:
+        return signal.SIGKILL
     return next((each for each in signal.Signals if each == exit_status - _SHELL_SIGNAL_BASE), None)
 
 
@@ -112,6 +110,6 @@ def _line_of(match: re.Match[str]) -> str:
     return match.string[start:].split("\n", 1)[0].strip()[:_MAX_LINE]
 
 
-def _last_lines(log: str) -> str:
-    lines = log.strip().splitlines()[-2:]  # the tool's last words, then make's
-    return " / ".join(lines)[:_MAX_LINE] or "it failed without a message"
+def _last_words(log: str, exit_status: int) -> str:
+    line = log.strip().rpartition("\n")[2][:_MAX_LINE] or "it failed without a message"
+    return f"{line} (exit status {exit_status})"

@@ -1,14 +1,14 @@
 """Runs plans on this machine, each in a fresh folder, judges how they ended and stores what they made.
 
-The plan's commands become an edalize flow, so its folder can be run again by hand with `make`.
+The plan's commands also become an edalize flow, so its folder can be run again by hand with `make`.
 """
 
 import asyncio
 import errno
 import os
 import re
-import shlex
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -23,8 +23,9 @@ from dse.engine.cache import Cache, Entry
 from dse.engine.plan import INTO, LOG, Blob, Failure, Plan
 from dse.engine.probing import Tool
 from dse.engine.process_result import ProcessResult, judge
-from dse.engine.processes import Processes
+from dse.engine.processes import Call, Processes, shell_line
 from dse.engine.tools import Toolbox
+from dse.engine.warm.client import can_fork
 from dse.files import locked
 from dse.model.status import Status
 
@@ -65,12 +66,12 @@ def run_plan(
 def _run(
     plan: Plan, folder: Path, tools: Mapping[str, Tool], cache: Cache, processes: Processes, timeout_s: float
 ) -> Entry:
-    argv = _lay_out(plan, folder, tools, cache)
+    calls = _lay_out(plan, folder, tools, cache)
     timeout_s = plan.limit_s(timeout_s)
     stall = plan.stall
     has_stalled = (lambda: bool(stall.found_in(_end_of_log(folder)))) if stall else None
     started = time.monotonic()
-    exit_status = processes.run(argv, folder, folder / LOG, _environment(), timeout_s, has_stalled)
+    exit_status = processes.run(calls, folder, folder / LOG, _environment(), timeout_s, has_stalled)
     seconds = time.monotonic() - started
     if processes.stopped:
         raise InterruptedError
@@ -102,22 +103,29 @@ def _has_ample_room(folder: Path) -> bool:
     return True
 
 
-def _lay_out(plan: Plan, folder: Path, tools: Mapping[str, Tool], cache: Cache) -> list[str]:
-    """Write the plan's files and its Makefile into an empty folder, and return the command that runs it."""
+def _lay_out(plan: Plan, folder: Path, tools: Mapping[str, Tool], cache: Cache) -> list[Call]:
+    """Write the plan's files and its Makefile into an empty folder, and return the commands to run there."""
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "tmp").mkdir(parents=True)
     for name, content in plan.files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         data = cache.read(content) if isinstance(content, Blob) else content
         (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
-    commands = []
+    calls = []
+    may_fork = not _hides_standard_module(plan)
     for program, *arguments in plan.commands:
         if program.startswith("./"):
             (folder / program).chmod(0o755)
-            commands.append((program, *arguments))
-        else:
-            commands.append((*tools[program].argv, *arguments))
-    return _write_makefile(folder, commands)
+        tool = Tool((program,), "") if program.startswith("./") else tools[program]
+        calls.append(Call(tool, arguments, is_forked=may_fork and can_fork(tool) and INTO not in arguments))
+    _write_makefile(folder, [call.argv for call in calls])
+    return calls
+
+
+def _hides_standard_module(plan: Plan) -> bool:
+    """Whether a user's Python file has a name such as `signal.py`. A warm process may have imported Python's own."""
+    names = (part for name in plan.files if name.endswith(".py") for part in name.removesuffix(".py").split("/"))
+    return not sys.stdlib_module_names.isdisjoint(names)
 
 
 def _end_of_log(folder: Path) -> str:
@@ -136,15 +144,11 @@ def _store_outputs(plan: Plan, folder: Path, cache: Cache) -> dict[str, str]:
 def _environment() -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")}
     # A relative TMPDIR keeps spaces out of ABC's scripts, and leaves nothing behind after a kill.
-    fixed = {"TMPDIR": "tmp", "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    fixed = {"TMPDIR": "tmp", "PYTHONHASHSEED": "0"}
+    # A warm process must have no second thread when it forks. The last variable is for Accelerate, on macOS.
+    fixed |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
     huge_pages = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # native tools run faster, with the same results
     return huge_pages | inherited | fixed | {"LANGUAGE": "en"}  # make's messages are read
-
-
-def shell_line(argv: Sequence[str]) -> str:
-    if len(argv) > 2 and argv[-2] == INTO:
-        return f"{shlex.join(argv[:-2])} > {shlex.quote(argv[-1])}"
-    return shlex.join(argv)
 
 
 class _PlanFlow(Edaflow):  # type: ignore[misc]
@@ -157,16 +161,10 @@ class _PlanFlow(Edaflow):  # type: ignore[misc]
         return FlowGraph()
 
 
-def _write_makefile(folder: Path, commands: Sequence[Sequence[str]]) -> list[str]:
-    """Write the Makefile, and return the command that runs it."""
+def _write_makefile(folder: Path, commands: Sequence[Sequence[str]]) -> None:
     if any("\n" in word for argv in commands for word in argv):
         raise ValueError("a command's argument holds a line break")
-    flow = _PlanFlow({"name": "dse", "flow_options": {}, "dse_commands": commands}, str(folder))
-    flow.configure()
-    program, arguments = flow.build_runner.get_build_command()
-    if not shutil.which(program):  # pip cannot install make
-        return ["/bin/sh", "-ec", "\n".join(map(shell_line, commands))]
-    return [program, "--silent", "--no-builtin-rules", *arguments]
+    _PlanFlow({"name": "dse", "flow_options": {}, "dse_commands": commands}, str(folder)).configure()
 
 
 class Executor(Protocol):
@@ -202,4 +200,3 @@ class LocalExecutor:
     def close(self) -> None:
         self._processes.stop()
         self._threads.shutdown(cancel_futures=True)
-        self._processes.close()

@@ -1,0 +1,1 @@
+"""Warm processes: each has imported one Python program, and forks for every run of it."""

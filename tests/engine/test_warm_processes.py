@@ -1,0 +1,147 @@
+"""A run in a fork of a warm process is as isolated, and ends as surely, as one in a new process."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from dse.engine.probing import Tool
+from dse.engine.processes import Call, Processes
+from dse.engine.programs import PYTHON
+
+PROBE = """import ctypes, json, os, subprocess, sys, time
+def hang():
+    open("new", "w").write(f"{os.getpid()} {os.getppid()} {subprocess.Popen(['sleep', '600']).pid}")
+    os.rename("new", "pids")
+    time.sleep(600)
+if __name__ == "__main__":
+    exec(sys.argv[1])
+"""
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("probe")
+    (folder / "probe.py").write_text(PROBE)
+    return {"PATH": os.environ["PATH"], "PYTHONPATH": str(folder)}
+
+
+def run(code, folder, environment, is_forked=True, timeout_s=60, processes=None, **keys):
+    folder.mkdir(exist_ok=True)
+    call = Call(Tool((*PYTHON, "-m", "probe"), "1"), [code], is_forked)
+    with closing(processes or Processes()) as processes:
+        status = processes.run([call], folder, folder / "log", environment, timeout_s, **keys)
+    return status, (folder / "log").read_text()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+    except OSError:
+        return True
+
+
+def hanging(folder):
+    """The IDs of the run, of its warm process and of its child."""
+    wait_for((folder / "pids").exists)
+    return (folder / "pids").read_text().split()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print('é', repr(sys.stdin.read()), sys.argv[1:], os.listdir('/dev/fd')[:3])",
+        "ctypes.CDLL(None).printf(b'from C')",
+        "import atexit; atexit.register(print, 'at the end')",
+        "sys.exit('ERROR: why')",
+        "sys.exit(3)",
+        "sys.exit(256)",
+        "raise MemoryError",
+        "os.kill(os.getpid(), 9)",
+        "print(subprocess.run(['sh', '-c', 'exit 5']).returncode)",
+    ],
+)
+def test_a_fork_ends_as_a_new_process_does(code, tmp_path, environment):
+    (status, log), (new_status, new_log) = (run(code, tmp_path, environment, is_forked) for is_forked in (True, False))
+    assert (status, log.splitlines()[-1:]) == (new_status, new_log.splitlines()[-1:])
+
+
+def test_runs_share_a_warm_process_and_nothing_else(tmp_path, environment):
+    code = (
+        "print(json.dumps([os.getppid(), os.getcwd(), os.getpgrp(), os.getenv('A'), hasattr(json, 'left')]));"
+        "json.left = os.environ['A'] = 'behind'"
+    )
+    first = json.loads(run(code, tmp_path / "a", environment | {"A": "first"})[1])
+    second = json.loads(run(code, tmp_path / "b", environment)[1])
+    assert first[0] == second[0] != os.getpid()
+    assert (Path(first[1]).name, Path(second[1]).name) == ("a", "b")
+    assert len({first[2], second[2], os.getpgrp(), os.getpgid(first[0])}) == 4
+    assert (first[3:], second[3:]) == (["first", False], [None, False])
+
+
+def test_a_variable_that_python_reads_at_its_start_holds(tmp_path, environment):
+    for level in "01":
+        assert run("print(sys.flags.optimize)", tmp_path, environment | {"PYTHONOPTIMIZE": level}) == (0, f"{level}\n")
+
+
+@pytest.mark.parametrize("cause", ["timeout", "stall", "stop"])
+def test_a_run_is_killed_with_its_children_and_the_next_one_works(cause, tmp_path, environment):
+    run("pass", tmp_path, environment)
+    processes = Processes()
+    if cause == "stop":
+        threading.Thread(target=lambda: (hanging(tmp_path), processes.stop())).start()
+    keys = {"timeout": {"timeout_s": 1}, "stall": {"has_stalled": (tmp_path / "pids").exists}, "stop": {}}[cause]
+    status, _ = run("hang()", tmp_path, environment, processes=processes, **keys)
+    assert status == (None if cause == "timeout" else -signal.SIGKILL)
+    itself, warm, child = hanging(tmp_path)
+    wait_for(lambda: has_ended(itself) and has_ended(child))
+    assert run("print(os.getppid())", tmp_path, environment) == (0, f"{warm}\n")
+
+
+def test_a_run_whose_time_is_up_before_its_fork_never_starts(tmp_path):
+    (tmp_path / "probe.py").write_text(f"import time\nif __name__ != '__main__': time.sleep(0.6)\n{PROBE}")
+    environment = {"PYTHONPATH": str(tmp_path)}
+    assert run("open('ran', 'w')", tmp_path, environment, timeout_s=0.05)[0] is None
+    assert run("time.sleep(0.1)", tmp_path, environment)[0] == 0
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_killed_warm_process_fails_only_the_runs_under_way(tmp_path, environment):
+    threading.Thread(target=lambda: os.kill(int(hanging(tmp_path)[1]), signal.SIGKILL)).start()
+    assert run("hang()", tmp_path, environment)[0] == -signal.SIGKILL
+    wait_for(lambda: all(map(has_ended, hanging(tmp_path))))
+    assert run("print(1)", tmp_path, environment) == (0, "1\n")
+
+
+def test_nothing_survives_a_kill_of_dse(tmp_path, environment):
+    script = f"import runpy, pathlib; runpy.run_path({__file__!r})['run']('hang()', pathlib.Path.cwd(), {environment})"
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as dse:
+        pids = hanging(tmp_path)
+        dse.kill()
+    wait_for(lambda: all(map(has_ended, pids)))
+
+
+@pytest.mark.in_process
+def test_a_model_may_have_a_file_with_the_name_of_a_standard_module(project):
+    project.write("inv.v", "module inv (input [3:0] a, output [3:0] y); assign y = ~a; endmodule")
+    project.write("select.py", "MASK = 15\n")
+    project.write("model.py", "from select import MASK\ndef f(a):\n    return a ^ MASK\n")
+    model = "{file: model.py, files: [select.py], function: f, inputs: a, outputs: y}"
+    project.write(
+        "dse.yaml", f"architectures: [{{name: inv, sources: inv.v, top: inv, model: {model}}}]\ntargets: [ecp5]"
+    )
+    assert json.loads(project.dse("verify", "--json").stdout)["rows"][0]["verified"] == "rtl"
