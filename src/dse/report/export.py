@@ -45,12 +45,13 @@ def figures_and_tables(analysis: Analysis, formats: Collection[str], style: Styl
     items += [(file_stem(listing.name), listing) for listing in overall]
 
     files: dict[str, str | bytes] = {}
+    charts: dict[str, Chart] = {}
     taken: set[str] = set()
     for wanted, item in items:
         stem = next(name for n in count(1) if (name := wanted if n == 1 else f"{wanted}-{n}") not in taken)
         taken.add(stem)
         if isinstance(item, Chart):
-            files |= _figure(item, f"figures/{stem}", [name for name in FIGURE_FORMATS if name in formats])
+            charts[f"figures/{stem}"] = item
             continue
         if "md" in formats:
             files[f"tables/{stem}.md"] = markdown(item)
@@ -62,18 +63,19 @@ def figures_and_tables(analysis: Analysis, formats: Collection[str], style: Styl
         columns = [name for name in ALL_COLUMNS if name in present]
         columns += [name for name in present if name.startswith(PARAMETER_PREFIX)]
         files["tables/rows.csv"] = to_csv(rows, columns)
-    return files
+    return _figures(charts, [name for name in FIGURE_FORMATS if name in formats]) | files
 
 
 def trend_figures(history: Sequence[HistoryRow]) -> Files:
     """The trend-*.svg files. Each holds its own checksum, as they stand among the user's files."""
-    drawn = (_figure(chart, file_stem(chart.name), ["svg"]) for chart in trend_charts(history))
-    return {name: sealed(content) for files in drawn for name, content in files.items()}
+    drawn = _figures({file_stem(chart.name): chart for chart in trend_charts(history)}, ["svg"])
+    return {name: sealed(content) for name, content in drawn.items()}
 
 
-def _figure(chart: Chart, stem: str, formats: Sequence[str]) -> dict[str, bytes]:
-    if not formats:
+def _figures(charts: dict[str, Chart], formats: Sequence[str]) -> dict[str, bytes]:
+    if not (charts and formats):
         return {}
-    from dse.report.charts.figures import draw  # matplotlib is slow to load
+    from dse.report.charts.figures import draw_all  # matplotlib is slow to load
 
-    return {f"{stem}.{suffix}": content for suffix, content in draw(chart, formats).items()}
+    drawn = zip(charts, draw_all(list(charts.values()), formats), strict=True)
+    return {f"{stem}.{suffix}": content for stem, files in drawn for suffix, content in files.items()}

@@ -112,7 +112,7 @@ def with_trials(table: Table) -> Table:
     file = table.path / "trials.csv"
     if not file.is_file():
         return table
-    return replace(table, trials=load_series(file, Row, {*ROW_KEY, *TRIAL_DETAILS}))
+    return replace(table, trials=load_series(file, Row, {*ROW_KEY, *TRIAL_DETAILS, "dsps", "brams"}))
 
 
 def load_series(file: Path, row_type: type[AnyRow], wanted: Collection[str] = READABLE_COLUMNS) -> list[AnyRow]:
