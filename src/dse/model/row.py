@@ -1,14 +1,17 @@
 """One row of the results table. Each column is declared here once, with its type, unit and better direction."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, Literal, Self
 
 from dse.model.design import Value
+from dse.model.own_metrics import OwnMetric
 from dse.model.status import MEASURED, Status
 
 PARAMETER_PREFIX = "param_"
 CLOCK_PREFIX = "fmax_mhz_"
+_TRUTHS = {"true": 1, "false": 0}
 
 Cell = str | int | float | None
 RowKey = tuple[str, ...]
@@ -179,6 +182,12 @@ class Row:
     """The value of each swept parameter, in a column of its own."""
     clock_fmax_mhz: Mapping[str, float] = field(default_factory=dict)
     """The fmax of each further clock by itself, in a column of its own."""
+    own_values: Mapping[str, float] = field(default_factory=dict)
+    """The value of each of the config's `metrics`, in a column of that name."""
+    own_metrics: tuple[OwnMetric, ...] = ()
+    """The metrics that the row's study defines, whether or not the row has a value for them."""
+    constants: Mapping[str, Value] = field(default_factory=dict)
+    """The values of the parameters that are not swept, and of the workload. Formulas and `--group-by` use them."""
 
     trial: int | None = None
     """The trial's position in its search, from 1."""
@@ -202,6 +211,11 @@ class Row:
         return self.status in MEASURED
 
     @property
+    def is_quoted(self) -> bool:
+        """Whether the figures are taken from other work, and not measured here."""
+        return False
+
+    @property
     def has_spare_speed(self) -> bool:
         """Whether the row was asked for a fixed clock, and is faster than that."""
         is_fixed = not self.constraint or self.constraint.endswith("MHz")
@@ -213,7 +227,7 @@ class Row:
             return self.parameters.get(column.removeprefix(PARAMETER_PREFIX))
         if column.startswith(CLOCK_PREFIX):
             return self.clock_fmax_mhz.get(column.removeprefix(CLOCK_PREFIX))
-        value: Cell = getattr(self, column)
+        value: Cell = getattr(self, column) if column in self.__dataclass_fields__ else self.own_values.get(column)
         return None if value == "" else value
 
     def number(self, column: str) -> float | None:
@@ -226,8 +240,9 @@ class Row:
         known: dict[str, Cell] = {}
         for each in fields(self):
             cell = getattr(self, each.name)
-            if each.name not in _MAPPINGS and cell not in (None, ""):
+            if isinstance(cell, str | int | float) and cell != "":
                 known[each.name] = cell
+        known |= self.own_values
         for port, mhz in self.clock_fmax_mhz.items():
             known[CLOCK_PREFIX + port] = mhz
         for name, value in self.parameters.items():
@@ -238,12 +253,50 @@ class Row:
         """A copy with other values in columns that are named at run time."""
         return replace(self, **cells)  # type: ignore[arg-type]
 
+    def parameter(self, name: str) -> Value | None:
+        """The value of a parameter, whether it is swept or not."""
+        return self.parameters.get(name, self.constants.get(name))
+
+    def with_metrics(self, metrics: tuple[OwnMetric, ...]) -> Self:
+        """A copy that has these own metrics. What a formula gave never passes for what a bench reported."""
+        if metrics is self.own_metrics:
+            return self
+        computed = {metric for metric in self.own_metrics if metric.formula}
+        reported = {name: value for name, value in self.own_values.items() if name in metrics and name not in computed}
+        return replace(self, own_metrics=metrics, own_values=reported).with_formulas()
+
+    def with_formulas(self) -> Self:
+        """A copy with each formula worked out from the row's figures. One that lacks a figure has no value."""
+        if not self.own_metrics:
+            return self
+        values: dict[str, float] = {}
+        for metric in self.own_metrics:
+            value = self._operand(metric) if metric in self.constants else None  # as a paper states it
+            if value is None and metric.formula:
+                operands = {name: values.get(name, self._operand(name)) for name in metric.formula.names}
+                known = {name: operand for name, operand in operands.items() if operand is not None}
+                value = metric.formula.value(known) if len(known) == len(operands) else None
+            elif value is None:
+                value = self.own_values.get(metric)
+            if value is not None:
+                values[metric] = value
+        return replace(self, own_values=values)
+
+    def _operand(self, name: str) -> float | None:
+        """The number that a name in a formula stands for: a column's, or else a parameter's."""
+        if name in self.__dataclass_fields__ or name.startswith(CLOCK_PREFIX):
+            return self.number(name)
+        value = self.parameter(name.removeprefix(PARAMETER_PREFIX))
+        with suppress(ValueError, OverflowError):
+            return None if value is None else float(_TRUTHS.get(str(value), value))
+        return None
+
     def __or__(self, other: "Row") -> Self:
         """A copy with whatever `other` knows in place of this row's own values."""
         known = {}
         for each in fields(other):
             value = getattr(other, each.name)
-            if value not in (None, "", {}):
+            if value not in (None, "", {}, ()):
                 known[each.name] = value
         return replace(self, **known)
 
@@ -255,6 +308,8 @@ class Row:
     def to_json(self) -> dict[str, object]:
         """The known values, as `results.json` and `--json` hold them."""
         written: dict[str, object] = dict(self.cells())
+        if self.constants:
+            written["constants"] = dict(self.constants)
         if self.tools:
             written["tools"] = dict(self.tools)
         if self.inputs:
@@ -262,8 +317,8 @@ class Row:
         return written
 
     @classmethod
-    def from_json(cls, written: Mapping[str, Any]) -> Self:
-        """The row that `to_json` wrote. Keys that are no column are left out."""
+    def from_json(cls, written: Mapping[str, Any], metrics: tuple[OwnMetric, ...] = ()) -> Self:
+        """The row that `to_json` wrote. Keys that are neither a column nor one of `metrics` are left out."""
         known = {name: value for name, value in written.items() if value is not None}
         values = {each.name: known[each.name] for each in fields(cls) if each.name in known}
         values["parameters"] = {
@@ -274,12 +329,11 @@ class Row:
         values["clock_fmax_mhz"] = {
             name.removeprefix(CLOCK_PREFIX): value for name, value in known.items() if name.startswith(CLOCK_PREFIX)
         }
+        values["own_metrics"] = metrics
+        values["own_values"] = {name: known[name] for name in metrics if name in known}
         if "status" in values:
             values["status"] = Status(values["status"])
         return cls(**values)
-
-
-_MAPPINGS = ("parameters", "clock_fmax_mhz", "tools", "inputs")
 
 
 def derived(row: Row) -> Row:

@@ -1,10 +1,11 @@
 """A study: designs, and the targets to measure them on."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dse.model.design import Design, Variant
+from dse.model.own_metrics import MetricDefinition, ValueLabels
 from dse.model.target import Target
 
 
@@ -25,6 +26,8 @@ class Study:
     """Checks of the config that can be made only once every design has been rendered."""
     config: Path | None = None
     """The file that the study was read from. It tells two studies that share an output folder apart."""
+    metrics: tuple[MetricDefinition, ...] = ()
+    labels: ValueLabels = field(default_factory=dict)
 
     def designs(self) -> Iterator[Design]:
         """Render the designs one at a time. Raises InputError for whatever is wrong with their files."""

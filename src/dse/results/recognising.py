@@ -28,6 +28,8 @@ _RECORD_KEYS = {
     "reference",
     "exploration",
     "from_table",
+    "metrics",
+    "labels",
     PARTIAL,
     "unfinished",
     "rows",
@@ -90,7 +92,7 @@ def _is_written_from_record(table: Path) -> bool:
         record = json.loads(table.with_name(RECORD).read_bytes())
         rows = [row | {PARTIAL: record.get(PARTIAL)} for row in record[TABLES[table.name]]]
         columns = list(map(unguard, next(csv.reader(io.StringIO(text)))))
-        stated = {name for row in record["rows"][:1] for name in row} - {"tools", "inputs"}
+        stated = {name for row in record["rows"][:1] for name in row} - {"tools", "inputs", "constants"}
         known = {name for row in [*record["rows"], *rows] for name in row} | set(TRIAL_COLUMNS)
         has_our_columns = stated <= set(columns) <= known if record["rows"] else columns[:2] == ["design", "target"]
         return has_our_columns and to_csv(rows, columns) == text

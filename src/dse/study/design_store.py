@@ -6,17 +6,22 @@ Rendering again when the files are needed would not do: a user's helper may give
 import hashlib
 import io
 import pickle
+import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import IO
 
 from dse.model.design import Design, Value
+from dse.model.own_metrics import OwnMetric
+from dse.model.row import Row
 from dse.verify.rtl import tools_needed
 
 _IN_MEMORY_BYTES = 32_000_000
+_SHORT_VALUE = re.compile(r"[\w.+-]{1,40}")
+"""The constants that a row keeps. Paths and long texts stay out of the results."""
 
 _Extent = tuple[int, int]
 """Where some bytes begin in the file, and their length."""
@@ -37,6 +42,15 @@ class StoredDesign:
     digest: str
     tools: tuple[str, ...]
     load: Callable[[], Design]
+    metrics: tuple[OwnMetric, ...] = ()
+    constants: Mapping[str | None, Mapping[str, Value]] = field(default_factory=dict)
+    """The values that are not swept, with those of the workload, by workload."""
+
+    def with_own_metrics(self, row: Row, workload: str | None) -> Row:
+        """A finished row of this design, with its constants and the values of the user's formulas."""
+        values = self.constants.get(workload, {})
+        constants = {name: value for name, value in values.items() if _SHORT_VALUE.fullmatch(str(value))}
+        return replace(row, constants=constants, own_metrics=self.metrics).with_formulas()
 
 
 class _Pickler(pickle.Pickler):
