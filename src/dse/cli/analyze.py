@@ -39,6 +39,8 @@ def command(table: tuple[Path, ...], top: int, as_json: bool, **options: Any) ->
         print_json(analysis.to_json())
         return
     console = terminal()
+    if analysis.table.partial:
+        console.print(printable(analysis.table.partial), style="bold red")
     for found in analysis.targets:
         console.rule(printable(found.group.name), align="left")
         _print_conclusion(console, found)

@@ -62,6 +62,8 @@ def command(
 ) -> None:
     """Write report.html, figures/ and tables/ for TABLE, a results folder or a CSV. Several tables are joined."""
     joined = join([with_trials(load_table(path)) for path in table])
+    if joined.partial:
+        click.echo(joined.partial, err=True)
     analysis = analyze(joined, Question(**options))
     style = Style(find_columns(columns, analysis.table.rows), star=not no_star, floats=floats)
     if out is None and len(table) == 1 and table[0].is_dir():

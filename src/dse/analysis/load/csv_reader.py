@@ -11,6 +11,7 @@ from dse.analysis.metrics import READABLE_COLUMNS, listed
 from dse.errors import InputError, suggestion
 from dse.model.row import CLOCK_PREFIX, PARAMETER_PREFIX
 from dse.results.csv_text import unguard
+from dse.results.partial import PARTIAL
 
 _HEADER_WITHIN = 20
 _UNKNOWN = {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
@@ -63,11 +64,11 @@ def read_csv(text: str, source: str, max_rows: int, wanted: Collection[str] = RE
     values, notes = read_numbers(figures, comma_separated=delimiter == ",")
     for row in rows.values():
         row.update({name: values[str(row[name])] for name in units if name in row})
-    return Sheet(rows, names, notes + _ignored(names, source))
+    return Sheet(rows, names, notes + _ignored([name for name in names if name != PARTIAL], source))
 
 
 def _is_numeric(name: str) -> bool:
-    return READABLE_COLUMNS[name].kind is not str
+    return name != PARTIAL and READABLE_COLUMNS[name].kind is not str
 
 
 def _records(text: str, delimiter: str, source: str, strict: bool = True) -> Iterator[tuple[str, list[str]]]:

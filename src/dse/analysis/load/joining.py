@@ -59,6 +59,7 @@ def join(tables: Sequence[Table]) -> Table:
         reference=references.pop() if len(references) == 1 else None,
         platforms={target: platform for table in tables for target, platform in table.platforms.items()},
         trials=trials,
+        partial=" ".join(table.partial for table in tables if table.partial) or None,
     )
 
 

@@ -19,6 +19,7 @@ from dse.errors import InputError
 from dse.model.columns import ROW_KEY
 from dse.model.row import PARAMETER_PREFIX, Row, RowKey
 from dse.results.migrations import with_power_method, with_qualifiers
+from dse.results.partial import PARTIAL, partial_warning
 from dse.results.record import FORMAT, RECORD, ExplorationRecord
 
 _NAMING_OPTIONS = ("library", "platform", "corner", "family", "device", "part", "package", "speed")
@@ -79,6 +80,8 @@ class Table:
     """The platform of each target, where the folder records it."""
     trials: Sequence[Row] = ()
     """The trials behind the rows. They are loaded only by `with_trials`."""
+    partial: str | None = None
+    """The warning that the table's sweep is still running or was stopped. It is also the first of the notes."""
 
 
 def load_table(path: Path) -> Table:
@@ -87,9 +90,11 @@ def load_table(path: Path) -> Table:
     if file.suffix.lower() == ".json":
         about, sheet = _read_json(file)
     else:
-        sheet = read_csv(_text(file), str(file), MAX_ROWS)
+        sheet = read_csv(_text(file), str(file), MAX_ROWS, {*READABLE_COLUMNS, PARTIAL})
+    marks = [about.get(PARTIAL), *(cells.pop(PARTIAL, None) for cells in sheet.rows.values())]
+    partial = next((partial_warning(str(path), str(mark)) for mark in marks if mark), None)
     if not sheet.rows:
-        raise InputError(f"{file} has no rows.")
+        raise InputError(f"{file} has no rows. {partial or ''}".rstrip())
     name, version, reference = (str(about[item]) if about.get(item) else None for item in ("name", "dse", "reference"))
     name = name or (file.resolve().parent.name if file.stem == "results" else file.stem)
     if "design" not in sheet.columns:
@@ -101,10 +106,9 @@ def load_table(path: Path) -> Table:
     rows = [with_qualifiers(row, sheet.columns) for row in rows]
     if not any(row.cell(column) is not None for row in rows for column in ("status", *METRICS)):
         raise InputError(f"{file} has no figures such as area, period_ns or power_mw. {' '.join(sheet.notes)}".rstrip())
-    notes = sheet.notes + _assumptions(stated.values(), rows)
-    return Table(
-        name, path, rows, notes, version, reference, _exploration(about, file), stored_platforms(file.parent, rows)
-    )
+    notes = ([partial] if partial else []) + sheet.notes + _assumptions(stated.values(), rows)
+    platforms = stored_platforms(file.parent, rows)
+    return Table(name, path, rows, notes, version, reference, _exploration(about, file), platforms, partial=partial)
 
 
 def with_trials(table: Table) -> Table:
