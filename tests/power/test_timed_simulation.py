@@ -17,7 +17,6 @@ from dse.power.overclocked import Overclocked
 from dse.power.replay import output_left_unknown, replay
 from dse.power.sta_files import Arc, Delays, PathDelay
 from dse.power.timed_netlist import timed_netlist
-from dse.sim import machine_code
 from dse.sim.simulator import CannotSimulate, Simulator
 from dse.sim.trace import Trace
 from dse.sources.yosys_json import Instance, Module, Port
@@ -268,28 +267,6 @@ def test_the_cap_ends_a_sample_and_says_how_far_it_got(bursts, monkeypatch):
     simulator = GlitchSimulator([timed], netlist.replay)
     assert simulator.estimate(np.ones(len(netlist.simulator.values))).uncertainty > glitches.AIM
     assert simulator.events < 4000
-
-
-def total(numbers: machine_code.Integers, count: int) -> int:
-    result = 0
-    for position in range(count):
-        result += numbers[position]
-    return result
-
-
-def test_machine_code_is_compiled_once_and_again_if_damaged(tmp_path, monkeypatch):
-    (tmp_path / "unwritable").touch()
-    monkeypatch.setattr(machine_code, "cache_folders", lambda: [tmp_path / "unwritable/code", tmp_path / "code"])
-
-    def run():
-        assert machine_code.Compiled(total).bind(numbers=np.arange(5, dtype=np.int32), count=5)() == 10
-        (stored,) = (tmp_path / "code").iterdir()
-        return stored, stored.stat().st_ino
-
-    stored, first = run()
-    assert run()[1] == first
-    stored.write_bytes(stored.read_bytes()[:100])
-    assert run()[1] != first
 
 
 @pytest.mark.parametrize(("period_ps", "cycles_late"), [(2000, 0), (1150, 0), (1149, 1), (575, 1), (574, 2), (300, 3)])

@@ -147,6 +147,7 @@ def _environment() -> dict[str, str]:
     fixed = {"TMPDIR": "tmp", "PYTHONHASHSEED": "0"}
     # A warm process must have no second thread when it forks. The last variable is for Accelerate, on macOS.
     fixed |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+    fixed["NUMBA_CPU_NAME"] = "generic"  # the nodes of a cluster share one installation, and so numba's cache
     huge_pages = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # native tools run faster, with the same results
     return huge_pages | inherited | fixed | {"LANGUAGE": "en"}  # make's messages are read
 

@@ -11,12 +11,13 @@ The loop is plain Python over flat arrays, which numba compiles.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dse.sim.machine_code import Integers, compiled
+from dse.sim.jit import Integers, compiled
 
 _VALUE_BITS = 2
 """An event is one integer: its tick, and below that the net's new value."""
@@ -46,6 +47,7 @@ class Gates(NamedTuple):
     """Every gate, after those that it reads."""
 
 
+@compiled
 def _raise_clock(
     clock: int,
     nets: int,
@@ -138,6 +140,7 @@ def _raise_clock(
     return used - nets
 
 
+@compiled
 def _sample(
     count: int,
     period: int,
@@ -195,7 +198,7 @@ class EventLoop:
     def sample(self) -> tuple[Integers, int]:
         """What a flip-flop takes from each watched net at the end of this period, and the period that they need."""
         taken = np.zeros_like(self._watched)
-        run = compiled(_sample).bind(
+        needed = _sample(
             count=len(taken),
             period=self._period,
             nets=self._watched,
@@ -205,13 +208,14 @@ class EventLoop:
             events=self._events,
             taken=taken,
         )
-        return taken, run()
+        return taken, needed
 
     def _with_more_room(self) -> Callable[[], int]:
         nets, width = len(self._gates.order), len(self._gates.weights)
         self._room *= 4
         self._events = np.zeros(self._room, np.int32)
-        return compiled(_raise_clock).bind(
+        return partial(
+            _raise_clock,
             clock=self._clock,
             nets=nets,
             width=width,

@@ -8,7 +8,7 @@ from dse.liberty.tables import Floats
 from dse.power.events import EventLoop
 from dse.power.replay import Replay
 from dse.power.timed_netlist import TimedNetlist
-from dse.sim.machine_code import Integers
+from dse.sim.jit import Integers
 
 SEED = 2013
 AIM = 0.02

@@ -18,7 +18,7 @@ from dse.power.arc_delays import GateDelays, by_arc, by_edge
 from dse.power.events import Gates
 from dse.power.instances import UNCONNECTED, CellGroup
 from dse.power.sta_files import Delays
-from dse.sim.machine_code import Integers
+from dse.sim.jit import Integers
 from dse.sim.simulator import CannotSimulate, Nets, Simulator, grouped, in_levels
 from dse.sim.trace import Bits
 

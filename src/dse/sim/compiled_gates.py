@@ -1,13 +1,15 @@
-"""The simulator's pass over all gates, as machine code. Loading that takes a tenth of a second."""
+"""The simulator's pass over all gates, as machine code."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dse.sim.machine_code import Bytes, Integers, compiled
+from dse.sim.jit import Bytes, Integers, compiled
 
 
+@compiled
 def _evaluate(
     levels: int,
     first_gate: int,
@@ -36,7 +38,8 @@ def compiled_pass(
     inputs: Sequence[NDArray[np.intp]], table_starts: Sequence[Integers], tables: Bytes, values: Bytes, first_gate: int
 ) -> Callable[[], int]:
     """A call that updates the gates' outputs, which `values` has from `first_gate` on. The sequences go by level."""
-    return compiled(_evaluate).bind(
+    return partial(
+        _evaluate,
         levels=len(inputs),
         first_gate=first_gate,
         widths=np.array([level.shape[0] for level in inputs], np.int32),
