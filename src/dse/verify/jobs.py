@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from dse.model.design import ModelSettings, SimulatorName, Value
+from dse.model.masking import MaskedPorts
 from dse.sim.clocking import Clocking
 
 GATES = "gates.json"
@@ -61,6 +62,7 @@ class ModelJob:
     clocking: Clocking
     settings: ModelSettings
     workload: dict[str, Value]
+    masking: MaskedPorts | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class ModelResult:
     notes: list[str] = field(default_factory=list)
     is_partial: bool = False
     """Whether the trace leaves out some of the design's work, so that no power is given."""
+    random_duty: float | None = None
+    """The share of the measured cycles in which a masked design took its random bits."""
 
 
 @dataclass(frozen=True)

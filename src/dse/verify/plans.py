@@ -56,6 +56,8 @@ class RtlVerification:
     """Messages that a sweep prints once, however many designs they apply to."""
     is_partial: bool = False
     """Whether a replay would not show the design's work, as with a bench that is too long. No power is given then."""
+    random_duty: float | None = None
+    """The share of the measured cycles in which a masked design took its random bits, if a model drove it."""
 
 
 def as_row(figures: Figures) -> Row:

@@ -29,7 +29,7 @@ def verify_rtl(design: Design, circuit: Circuit, workload: str | None = None) ->
     values = _workload_values(design, workload)
     if circuit.without_model:
         note = f"not simulated, as there is no model of {format_names(circuit.without_model)}"
-        return RtlVerification(figures=Row(undriven_nets=len(circuit.undriven) or None), notes=(note,), is_partial=True)
+        return RtlVerification(figures=_counts(design, circuit, RtlVerification()), notes=(note,), is_partial=True)
     design = with_supplied((yield from with_generated_hdl(design)), circuit.supply)
     try:
         verification, stimulus = yield from _simulate(design, circuit, values)
@@ -39,7 +39,7 @@ def verify_rtl(design: Design, circuit: Circuit, workload: str | None = None) ->
             yield from cross_check(design, circuit.with_pads_closed(), None)  # the sources may be right, and misread
         raise
     unwatched = yield from check_multicycle_paths(circuit, verification.trace)
-    figures = verification.figures | Row(undriven_nets=len(circuit.undriven) or None)
+    figures = verification.figures | _counts(design, circuit, verification)
     verification = replace(verification, figures=figures, notes=verification.notes + unwatched)
     if circuit.on_board:  # a pad's level does not show whether the design drove it
         circuit, stimulus = circuit.with_pads_closed(), None
@@ -48,6 +48,22 @@ def verify_rtl(design: Design, circuit: Circuit, workload: str | None = None) ->
     checked = yield from cross_check(design, circuit, stimulus)
     notices = (checked.notice,) if checked.notice else ()
     return replace(verification, figures=verification.figures | Row(cross_checked=checked.simulator), notices=notices)
+
+
+def _counts(design: Design, circuit: Circuit, verification: RtlVerification) -> Row:
+    return Row(undriven_nets=len(circuit.undriven) or None, random_bits=_random_bits(design, circuit, verification))
+
+
+def _random_bits(design: Design, circuit: Circuit, verification: RtlVerification) -> float | None:
+    """The fresh bits of one operation of a masked design. Without any stimulus or `cycles`, that takes one cycle."""
+    masking = circuit.masking
+    if not masking:
+        return None
+    if not masking.random:
+        return 0
+    cycles = verification.figures.cycles or design.cycles or (None if design.model or design.testbench else 1)
+    duty = verification.random_duty if masking.random_ready else 1
+    return None if cycles is None or duty is None else len(masking.random) * duty * cycles
 
 
 def _simulate(

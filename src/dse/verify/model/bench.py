@@ -7,8 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from dse.liberty.functions import X
+from dse.model.masking import MaskedPorts
 from dse.sim.clocking import Clocking
 from dse.sim.trace import RESET_CYCLES, Bits, Trace, bits_of
+from dse.verify.model.shares import SEED, Shares
 
 MAX_CYCLES = 1_000_000
 
@@ -19,6 +21,10 @@ class Mismatch(Exception):
 
 class NeverEnds(Mismatch):
     """The driver has used up its cycles."""
+
+
+class InTheClear(int):
+    """A public word on a masked input, such as a header. Its last share is the word, and the others are 0."""
 
 
 class Simulated(Protocol):
@@ -58,9 +64,22 @@ class Outputs(Mapping[str, int]):
 
 
 class Bench:
-    """Starts with every input at 0 and the reset behind it. An input keeps its value until it is set again."""
+    """Starts with every input at 0 and the reset behind it. An input keeps its value until it is set again.
 
-    def __init__(self, simulator: Simulated, clocking: Clocking, max_cycles: int = MAX_CYCLES) -> None:
+    With `masking`, a secret is set by its own name and gets new shares each time, a result is read by its own name,
+    and the random inputs are fed. `seed` decides those shares and random bits.
+    """
+
+    def __init__(
+        self,
+        simulator: Simulated,
+        clocking: Clocking,
+        max_cycles: int = MAX_CYCLES,
+        masking: MaskedPorts | None = None,
+        seed: int = SEED,
+    ) -> None:
+        self.masking = masking
+        self._shares = Shares(masking, simulator.inputs, simulator.outputs, seed)
         self._max_cycles = max_cycles
         self._idle_cycles: list[int] = []
         self._simulator = simulator
@@ -85,13 +104,17 @@ class Bench:
         return len(self._inputs) // self._rows_per_cycle
 
     def width(self, port: str) -> int:
-        columns = self._simulator.inputs.get(port) or self._simulator.outputs[port]
+        if port in self._shares.secrets:
+            return int(self._shares.secrets[port].shape[1])
+        columns = self._simulator.inputs.get(port) or self._shares.outputs[port]
         return int(columns.stop - columns.start)
 
     def step(self, /, **inputs: int) -> Outputs:
         """One cycle: apply the inputs, sample the outputs, then raise the clock."""
         if self.cycle >= self._max_cycles:
             raise NeverEnds(f"the simulation has not ended after {self._max_cycles:,} cycles")
+        if not self._outputs or self._shares.takes_randomness(self._outputs[-1]):
+            self._shares.refresh(self._now)
         for name, value in inputs.items():
             self._set(name, value)
         levels = self._levels if self._inputs else self._levels[-1:] * self._rows_per_cycle  # cycle 0 has no edge
@@ -101,7 +124,7 @@ class Bench:
             self._inputs.append(self._now.copy())
             self._outputs.append(self._simulator.settle(self._now))
             self._simulator.tick()
-        return Outputs(self._simulator.outputs, self._outputs[-1], self.cycle - 1)
+        return Outputs(self._shares.outputs, self._shares.joined(self._outputs[-1]), self.cycle - 1)
 
     def measure_from_here(self) -> None:
         """Power is that of the cycles from now to the end."""
@@ -118,6 +141,12 @@ class Bench:
         if got != expected:
             raise Mismatch(f"{what}: got {_shown(got)}, expected {_shown(expected)}")
 
+    def random_duty(self) -> float:
+        """The share of the measured cycles in which the design took its random bits."""
+        cycles = set(range(self._measured_from, self.cycle)).difference(self._idle_cycles)
+        rows = (self._outputs[(cycle + 1) * self._rows_per_cycle - 1] for cycle in cycles)
+        return sum(map(self._shares.takes_randomness, rows)) / max(1, len(cycles))
+
     def trace(self) -> Trace:
         left_out = np.zeros(self.cycle, bool)
         left_out[self._idle_cycles] = True
@@ -129,7 +158,10 @@ class Bench:
         width = self.width(name)
         if not 0 <= value < 1 << width:
             raise ValueError(f"{value:#x} does not fit the {width} bits of {name}")
-        self._now[self._simulator.inputs[name]] = bits_of(value, width)
+        if name in self._shares.secrets:
+            self._shares.split(self._now, name, bits_of(value, width), isinstance(value, InTheClear))
+        else:
+            self._now[self._simulator.inputs[name]] = bits_of(value, width)
 
 
 def _shown(value: object) -> str:

@@ -45,7 +45,7 @@ def main() -> None:
     try:
         simulator = simulator_for(read_top(GATES), job.clocking)
         simulator.power_up(simulator.state.copy())
-        bench = Bench(simulator, job.clocking)
+        bench = Bench(simulator, job.clocking, masking=job.masking)
         result = _run(job, bench, simulator)
     except (Mismatch, AssertionError) as mismatch:
         sys.exit(f"MISMATCH: {str(mismatch) or 'an assertion of the driver failed'}")
@@ -59,7 +59,9 @@ def main() -> None:
     trace.save()
     write_excerpt(trace, simulator)
     if settings.driver:
-        result = replace(result, can_fail=can_fail(partial(_drive_anew, job), simulator, job.clocking, trace))
+        result = replace(result, can_fail=can_fail(partial(_drive_anew, job), simulator, job, trace))
+    if job.masking:
+        result = replace(result, random_duty=bench.random_duty())
     write_record(RESULT, result)
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dse.sim.clocking import Clocking
 from dse.sim.simulator import Simulator
 from dse.sim.trace import Bits, Trace
-from dse.verify.jobs import MODEL_FOLDER, MOST_PORTS_CORRUPTED_ALONE
+from dse.verify.jobs import MODEL_FOLDER, MOST_PORTS_CORRUPTED_ALONE, ModelJob
 from dse.verify.model.bench import Bench, Mismatch, NeverEnds
 
 CORRUPTED_RUNS = 6
@@ -35,16 +34,16 @@ class _FakeDesign:
         self._row += 1
 
 
-def can_fail(drive: Callable[[Bench], object], design: Simulator, clocking: Clocking, passed: Trace) -> bool:
+def can_fail(drive: Callable[[Bench], object], design: Simulator, job: ModelJob, passed: Trace) -> bool:
     """Whether the driver, whose run on the design is `passed`, objects to wrong outputs."""
     recorded = passed.outputs & np.uint8(1)  # x becomes 0
     has_crashed = False
 
     def objects_to(outputs: _Outputs) -> bool:
         nonlocal has_crashed
-        cycles = len(recorded) // len(clocking.levels_in_a_cycle)
+        cycles = len(recorded) // len(job.clocking.levels_in_a_cycle)
         try:
-            drive(Bench(_FakeDesign(design, outputs), clocking, max_cycles=2 * cycles + 1000))
+            drive(Bench(_FakeDesign(design, outputs), job.clocking, 2 * cycles + 1000, job.masking))
         except NeverEnds:
             return False
         except (Exception, SystemExit) as error:

@@ -20,7 +20,7 @@ def verify_by_model(
     """Run the circuit against the model. Returns the result, and the stimulus for a cross-check."""
     _check_port_names(model.settings, circuit)
     files: Files = {f"{MODEL_FOLDER}/{name}": content for name, content in model.files.items()}
-    job = ModelJob(clocking_of(circuit), model.settings, workload)
+    job = ModelJob(clocking_of(circuit), model.settings, workload, circuit.masking)
     outcome = yield circuit_simulation(
         "dse.verify.model.check_model", job, circuit, files, (TRACE, RESULT, STIMULUS, EXPECTED)
     )
@@ -28,7 +28,12 @@ def verify_by_model(
     notes = tuple(result.notes) if result.can_fail else (_NO_CHECK,)
     trace = None if result.is_partial else outcome.files[TRACE]
     verification = RtlVerification(
-        trace, as_row(result.figures), notes, checked=result.can_fail, is_partial=result.is_partial
+        trace,
+        as_row(result.figures),
+        notes,
+        checked=result.can_fail,
+        is_partial=result.is_partial,
+        random_duty=result.random_duty,
     )
     return verification, stimulus_from(outcome)
 
@@ -40,6 +45,8 @@ def _check_port_names(settings: ModelSettings, circuit: Circuit) -> None:
     }
     for direction, names in named.items():
         ports = [port.name for port in circuit.data_ports(direction)]
+        if circuit.masking:
+            ports += circuit.masking.secrets if direction == "input" else circuit.masking.outputs
         for name in names:
             if name and name not in ports:
                 message = f"the model names '{name}', which is no {direction}. {suggestion(name, ports)}"

@@ -49,6 +49,7 @@ def handshake(
     received: Words = []
     idle_cycles = 0
     waited = 0
+    was_refused = False
     while len(timing.ends) < len(operations):
         number = len(timing.starts)
         cycle = bench.cycle
@@ -60,9 +61,12 @@ def handshake(
             operands = _operands(operations, number, first_measured)
             sending.extend(operands[at : at + len(inputs)] for at in range(0, len(operands), len(inputs)))
         values = dict(zip(inputs, sending.popleft(), strict=True)) if sending else {}
+        if was_refused:  # the word stays on offer as it is, with the same shares if it is masked
+            values = {}
         outputs = bench.step(**values, **{settings.start: int(offered)})
 
-        if offered and settings.ready and not outputs[settings.ready]:
+        was_refused = bool(offered and settings.ready and not outputs[settings.ready])
+        if was_refused:
             sending.clear()
         elif offered:
             timing.starts.append(cycle)
