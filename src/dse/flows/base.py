@@ -100,11 +100,11 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
     """Where listings show it among the built-in flows."""
     effort: ClassVar[float] = 1.0
     """Rough tool seconds per thousand gates, for the order of work and the estimate of what is left."""
-    seeded: ClassVar[bool] = True
+    seeded: bool = True
     """Whether the seed changes the result."""
     probe_mhz: ClassVar[float] = 100
     """The clock that a search asks for before it has seen any slack."""
-    timing_driven: ClassVar[bool] = False
+    timing_driven: bool = False
     """Whether asking for a clock near the achievable one gives a faster result than asking for a far higher one."""
     gives_delays: ClassVar[bool] = False
     """Whether it has `netlist_with_delays`."""
@@ -112,6 +112,8 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
     """Whether `implement` follows `circuit.sdc`, and refuses what it cannot follow. If not, it gets no such circuit."""
     times_clock_multiplexers: ClassVar[bool] = False
     """Whether it can time a circuit in which `set_case_analysis` chooses between clocks."""
+    runs_users_commands: ClassVar[bool] = False
+    """Whether a target's keys say what to run. A stored target is then run again only if the user trusts it."""
 
     def __init__(self, target: Target) -> None:
         self.target = target

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from dse.engine.plan import Blob, Command
+from dse.engine.processes import shell_line
 from dse.engine.programs import PYTHON, is_program, program_sources
 from dse.engine.recording import Recording, Run
-from dse.engine.runner import shell_line
 from dse.engine.tools import Toolbox
 from dse.flows.netlist_analysis import RunFile
 from dse.templating.rendering import script
