@@ -9,7 +9,19 @@ from statistics import fmean
 import click
 
 from dse.analysis.metrics import front_metrics
-from dse.benchmarks import kills, layout, memories, overhead, power, repair, report_page, searches, sources, xeda
+from dse.benchmarks import (
+    kills,
+    layout,
+    memories,
+    overhead,
+    power,
+    repair,
+    report_page,
+    searches,
+    small_designs,
+    sources,
+    xeda,
+)
 from dse.cli import options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json, print_tables
@@ -53,6 +65,14 @@ def sweep(config: Path, out: Path | None, cache: Path | None, jobs: int | None, 
         raise click.BadParameter(f"{cache} exists, and the first run must find nothing cached", param_hint="--cache")
     figures = overhead.sweep_overhead(config, out or _scratch(), cache or _scratch(), jobs or usable_cores())
     print_tables({"sweep": _measures(figures)}, as_json)
+
+
+@command.command("small")
+@click.option("--repeats", type=click.IntRange(1, 100), default=3, show_default=True, help="How often to time each.")
+@options.as_json
+def small(repeats: int, as_json: bool) -> None:
+    """Time eight small designs on osu018 against a bare script of Yosys and OpenSTA."""
+    print_tables({"small": small_designs.against_bare_script(_scratch(), repeats)}, as_json)
 
 
 @command.command("scale")
