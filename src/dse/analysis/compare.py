@@ -1,10 +1,12 @@
-"""What changed between two tables, judged against tolerances and the measured spread over seeds."""
+"""What changed between two tables, judged against tolerances and the noise of the flows that measured them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from dse.analysis import noise
 from dse.analysis.load.table import Table
 from dse.analysis.load.table_row import TableRow, figure
 from dse.analysis.metrics import ALL_COLUMNS, bearing_on, find_metric, noun, unit
@@ -25,7 +27,9 @@ TOLERANCES = {
     "power_mw": 5.0,
     "energy_pj_per_bit": 5.0,
 }
-"""The metrics that are judged, and the change in percent that each may show."""
+"""The metrics that are judged, and the change in percent that each may show even where there is no noise."""
+ALARM_DEVIATIONS = 2.5
+"""A change of more standard deviations counts. Three figures of a row are judged, so it is more than for a tie."""
 
 _JUDGED_AS_FMAX = ("fmax_mhz", "latency_ns", "throughput_gbps")
 _JUDGED_AS_POWER = ("power_mw", "energy_pj_per_bit")
@@ -34,6 +38,7 @@ _OF_THE_CIRCUIT = ("fmax_mhz", "area", "ffs", "dsps", "brams")
 _VERIFICATION_LEVELS = {"no": 0, "rtl": 1, "netlist": 2}
 
 Judgement = Literal["regression", "improvement", "within noise", "note"]
+AllowedBy = Literal["tolerance", "seeds", "noise"]
 
 
 @dataclass(frozen=True)
@@ -47,15 +52,18 @@ class Change:
     unit: str
     old: float
     new: float
+    """The two figures. That of a row with several seeds is their median."""
     change_pct: float | None
     """The change in percent, or None where the old value is 0."""
     allowed_pct: float
-    allowed_by: Literal["tolerance", "seeds"]
+    allowed_by: AllowedBy
     verdict: Judgement
     workload: str | None
     old_qualifiers: list[str]
     new_qualifiers: list[str]
     """What bears on each of the two figures, such as `24 block RAMs`."""
+    old_seeds: int
+    new_seeds: int
 
 
 @dataclass(frozen=True)
@@ -89,7 +97,7 @@ class Comparison:
 
 
 def parse_tolerances(texts: Sequence[str]) -> dict[str, float]:
-    """The defaults, overridden by texts such as `area=0.5`. Latency and throughput follow fmax, and energy power."""
+    """The tolerances that texts such as `area=0.5` state. Latency and throughput follow fmax, and energy power."""
     stated = {}
     for text in texts:
         name, _, amount = text.partition("=")
@@ -103,16 +111,18 @@ def parse_tolerances(texts: Sequence[str]) -> dict[str, float]:
         if family[0] in stated
         for metric in family
     }
-    return TOLERANCES | implied | stated
+    return implied | stated
 
 
-def compare(old: Table, new: Table, tolerances: Mapping[str, float] = TOLERANCES) -> Comparison:
+def compare(old: Table, new: Table, stated: Mapping[str, float] | None = None) -> Comparison:
+    """Judge each row of `new` against `old`. A stated tolerance replaces the default one, and the flow's noise."""
+    stated = stated or {}
     events: list[Event] = []
     changes: list[Change] = []
     tools: set[str] = set()
     explained: list[Qualifier] = []
     compared = 0
-    for row, was, now in _matched(old.rows, new.rows):
+    for row, was, now in matched(old.rows, new.rows):
         happened = list(_fate(was, now))
         if was and now:
             tools.update(_changed_tools(was, now))
@@ -123,7 +133,7 @@ def compare(old: Table, new: Table, tolerances: Mapping[str, float] = TOLERANCES
                 changes += [
                     change
                     for metric in _comparable(was, now)
-                    if (change := _change(was, now, metric, tolerances[metric]))
+                    if (change := _change(was, now, metric, stated.get(metric)))
                 ]
         events += [
             Event(row.design, row.target, row.constraint, what, verdict, row.workload) for what, verdict in happened
@@ -135,17 +145,19 @@ def compare(old: Table, new: Table, tolerances: Mapping[str, float] = TOLERANCES
     shown = {text for change in changes for text in (*change.old_qualifiers, *change.new_qualifiers)}
     notes += meanings(each for each in explained if each.text in shown)
     notes += dict.fromkeys(old.notes + new.notes)
-    return Comparison(str(old.path), str(new.path), compared, dict(tolerances), events, changes, notes)
+    noisy = {change.target for change in changes if change.allowed_by == "noise"}
+    notes += noise.sources(row for row in new.rows if row.target in noisy)
+    return Comparison(str(old.path), str(new.path), compared, TOLERANCES | dict(stated), events, changes, notes)
 
 
-def _matched(
+def matched(
     old: Sequence[TableRow], new: Sequence[TableRow]
 ) -> Iterator[tuple[TableRow, TableRow | None, TableRow | None]]:
     """Yield each row of either table with its old and its new version. One that gained workloads matches each."""
     by_goal: dict[tuple[str, str, str], list[TableRow]] = defaultdict(list)
     for row in new:
         by_goal[row.design, row.target, row.constraint].append(row)
-    matched = set()
+    taken = set()
     for was in old:
         alike = by_goal[was.design, was.target, was.constraint]
         successors = [now for now in alike if now.workload == was.workload]
@@ -154,9 +166,9 @@ def _matched(
         if not successors:
             yield was, was, None
         for now in successors:
-            matched.add(now.key)
+            taken.add(now.key)
             yield now, was, now
-    yield from ((now, None, now) for now in new if now.key not in matched)
+    yield from ((now, None, now) for now in new if now.key not in taken)
 
 
 def _has_figures(row: TableRow) -> bool:
@@ -233,8 +245,9 @@ def _comparable(was: TableRow, now: TableRow) -> list[str]:
     return [metric for metric in _judged(was, now) if _has(was, metric) and _has(now, metric) and metric not in unlike]
 
 
-def _change(was: TableRow, now: TableRow, metric: str, tolerance: float) -> Change | None:
-    old, new, symbol = figure(was, metric), figure(now, metric), unit(metric, now.area_unit)
+def _change(was: TableRow, now: TableRow, metric: str, stated: float | None) -> Change | None:
+    old, new = (figure(row, metric) * noise.to_median(row, _at_one_clock(metric)) for row in (was, now))
+    symbol = unit(metric, now.area_unit)
     old_clock, new_clock = was.power_clock_mhz, now.power_clock_mhz
     if metric == "power_mw" and old_clock and new_clock and old_clock != new_clock:
         # A design that got faster draws more at its own fmax, and is no worse for it.
@@ -242,17 +255,13 @@ def _change(was: TableRow, now: TableRow, metric: str, tolerance: float) -> Chan
     if old == new:
         return None
 
-    spread = max(row.seed_spread_pct or 0 for row in (was, now)) if metric in _JUDGED_AS_FMAX else 0
-    allowed = max(tolerance, spread)
-    if metric == "latency_ns" and allowed < 100:
-        allowed = 100 * allowed / (100 - allowed if new > old else 100 + allowed)  # the same band, on 1 / fmax
+    allowed, allowed_by = _allowed(was, now, metric, stated, has_risen=new > old)
     change = 100 * (new - old) / old if old else None
     verdict: Judgement = "within noise"
     if change is None or abs(change) > allowed + 1e-9:
         verdict = "improvement" if (new > old) == (ALL_COLUMNS[metric].better == "higher") else "regression"
     if metric == "area" and verdict == "improvement" and _has_more_blocks(was, now):
         verdict = "note"  # the logic may only have moved into blocks, which area does not count
-    allowed_by: Literal["tolerance", "seeds"] = "seeds" if spread > tolerance else "tolerance"
     return Change(
         now.design,
         now.target,
@@ -268,7 +277,63 @@ def _change(was: TableRow, now: TableRow, metric: str, tolerance: float) -> Chan
         now.workload,
         [each.text for each in bearing_on(qualifiers(was), [metric])],
         [each.text for each in bearing_on(qualifiers(now), [metric])],
+        *(noise.seeds_behind(row, _at_one_clock(metric)) for row in (was, now)),
     )
+
+
+def _at_one_clock(metric: str) -> str:
+    """The metric whose noise applies. Power is compared at one clock, so it moves as energy does."""
+    return "energy_pj_per_bit" if metric == "power_mw" else metric
+
+
+def _of_medians(was: TableRow, now: TableRow, metric: str, seeds: int | None = None) -> float:
+    """The standard deviation that seeds give the difference of two medians, with the rows' own seeds or so many."""
+
+    def of_median(each: noise.Scatter) -> float:
+        return each.of_median(max(each.seeds, seeds or 0))
+
+    return math.hypot(*(noise.deviation(row, _at_one_clock(metric), of_median) for row in (was, now)))
+
+
+def _allowed(
+    was: TableRow, now: TableRow, metric: str, stated: float | None, has_risen: bool, seeds: int | None = None
+) -> tuple[float, AllowedBy]:
+    """The change in percent that is allowed in this direction, and what sets it."""
+
+    def as_pct(deviation: float) -> float:
+        return 100 * abs(math.expm1(ALARM_DEVIATIONS * deviation * (1 if has_risen else -1)))
+
+    def on_metric(pct: float) -> float:
+        if metric == "latency_ns" and pct < 100:
+            return 100 * pct / (100 - pct if has_risen else 100 + pct)  # the same band, on 1 / fmax
+        return pct
+
+    of_seeds = _of_medians(was, now, metric, seeds)
+    bands: dict[AllowedBy, float] = {"tolerance": on_metric(TOLERANCES[metric] if stated is None else stated)}
+    if stated is None and (noise.flow_noise(was) or noise.flow_noise(now)):
+        # No seed shows what another wording would do, so that part of the flow's noise always stays.
+        reworded = (noise.deviation(row, _at_one_clock(metric), lambda each: each.of_rewording) for row in (was, now))
+        bands["noise"] = as_pct(math.hypot(of_seeds, *reworded))
+    elif metric in _JUDGED_AS_FMAX:
+        bands["seeds"] = min(on_metric(max(row.seed_spread_pct or 0 for row in (was, now))), as_pct(of_seeds))
+    widest = max(bands, key=lambda name: bands[name])
+    return bands[widest], widest
+
+
+def open_metrics(was: TableRow, now: TableRow, stated: Mapping[str, float], most_seeds: int) -> list[str]:
+    """The metrics for which the verdict "regression" might come or go if both rows had `most_seeds` seeds."""
+    found = []
+    for metric in _comparable(was, now):
+        change = _change(was, now, metric, stated.get(metric))
+        if not (change and change.old and change.new):
+            continue
+        worse = -1 if ALL_COLUMNS[metric].better == "higher" else 1
+        allowed, _ = _allowed(was, now, metric, stated.get(metric), worse > 0, most_seeds)
+        excess = worse * (math.log(change.new / change.old) - math.log1p(worse * allowed / 100))
+        doubt = math.sqrt(_of_medians(was, now, metric) ** 2 - _of_medians(was, now, metric, most_seeds) ** 2)
+        if doubt and (abs(excess) < noise.TIE_DEVIATIONS * doubt or (excess > 0) != (change.verdict == "regression")):
+            found.append(metric)
+    return found
 
 
 def _has_more_blocks(was: TableRow, now: TableRow) -> bool:

@@ -5,7 +5,7 @@ MHz. Every other metric is a product of their powers, and its noise follows from
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from statistics import NormalDist
@@ -75,7 +75,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class Scatter:
-    """The noise of one row in one quantity or metric, as standard deviations of the logarithm."""
+    """The noise of one row in one quantity, as standard deviations of the logarithm."""
 
     shift: float
     """The logarithm of the median over the figure that the row reports."""
@@ -143,18 +143,23 @@ def scatter(row: Row, quantity: Quantity) -> Scatter:
     return Scatter(math.log(median / value), ran, of_seed, of_rewording, unseen)
 
 
-def _combined(deviations: Mapping[Quantity, float]) -> float:
-    """The deviation of a product. Area and power are taken to move together, and fmax by itself."""
-    return math.hypot(deviations.get("fmax", 0), abs(deviations.get("area", 0)) + abs(deviations.get("power", 0)))
+def deviation(row: Row, metric: str, part: Callable[[Scatter], float]) -> float:
+    """One part of a metric's noise. Area and power are taken to move together, and fmax by itself."""
+    of = {quantity: power * part(scatter(row, quantity)) for quantity, power in exponents(row, metric).items()}
+    return math.hypot(of.get("fmax", 0), abs(of.get("area", 0)) + abs(of.get("power", 0)))
+
+
+def to_median(row: Row, metric: str) -> float:
+    """The factor from the row's figure, which may be its luckiest seed's, to the median over its seeds."""
+    if (row.seeds or 1) < 2:
+        return 1
+    return math.exp(sum(power * scatter(row, quantity).shift for quantity, power in exponents(row, metric).items()))
 
 
 def median(row: Row, metric: str) -> float | None:
     """The metric at the median over the row's seeds. A row with one seed has its own figure."""
     value = row.number(metric)
-    if value is None or (row.seeds or 1) < 2:
-        return value
-    shift = sum(power * scatter(row, quantity).shift for quantity, power in exponents(row, metric).items())
-    return float(f"{value * math.exp(shift):.10g}") if shift else value
+    return value and value * to_median(row, metric)
 
 
 def seeds_behind(row: Row, metric: str) -> int:
@@ -165,20 +170,17 @@ def seeds_behind(row: Row, metric: str) -> int:
 
 def spread(row: Row, metric: str) -> Spread | None:
     """The spread of a row's figure. None if the row lacks the figure, or if no noise is known for it."""
-    found = {quantity: (power, scatter(row, quantity)) for quantity, power in exponents(row, metric).items()}
-    deviation = _combined({name: power * math.hypot(it.of_seed, it.unseen) for name, (power, it) in found.items()})
     middle = median(row, metric)
-    if not (middle and deviation):
+    if not middle or not (of_run := deviation(row, metric, lambda each: math.hypot(each.of_seed, each.unseen))):
         return None
-    factor = math.exp(TIE_DEVIATIONS * deviation)
+    factor = math.exp(TIE_DEVIATIONS * of_run)
     low, high = sorted((middle / factor, middle * factor))
     return Spread(middle, low, high, seeds_behind(row, metric))
 
 
 def uncertainty(row: Row, metric: str) -> float:
     """The standard deviation of the logarithm of the metric's median, for the design as it is written."""
-    found = {quantity: (power, scatter(row, quantity)) for quantity, power in exponents(row, metric).items()}
-    return _combined({name: power * math.hypot(it.of_median(), it.unseen) for name, (power, it) in found.items()})
+    return deviation(row, metric, lambda each: math.hypot(each.of_median(), each.unseen))
 
 
 def tied(first: Row, second: Row, metric: str) -> bool:

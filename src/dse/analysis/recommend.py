@@ -5,13 +5,14 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from dse.analysis import noise
 from dse.analysis.groups import ComparableRows
 from dse.analysis.limits import Limit, Miss, TypedLimit, misses
 from dse.analysis.load.derive import power_is_at_fmax
 from dse.analysis.load.table_row import Rows, figure, having
 from dse.analysis.metrics import FOLLOW_FMAX, OF_POWER, OF_SPEED, cost, listed, noun, number
 from dse.analysis.power_kinds import power_kind
-from dse.analysis.ranking import best_first, pareto_front
+from dse.analysis.ranking import pareto_front
 from dse.model.qualifiers import meanings, qualifiers, texts
 from dse.model.row import Row
 from dse.model.status import Status
@@ -41,6 +42,8 @@ class Recommendation:
     """The metrics of the Pareto front that the design was chosen from, if it was."""
     passed_over: list[str] = field(default_factory=list)
     """Designs that would have won, but missed a clock that others met."""
+    tied_with: list[str] = field(default_factory=list)
+    """The designs that noise does not let it be told from, best first."""
 
 
 def balance_metric(rows: Rows, activity: str | None) -> str | None:
@@ -101,8 +104,9 @@ def recommend(
         cautions.insert(0, f"There is no {noun(goal)} figure to choose by.")
     if front and pick not in front:
         cautions.append(f"It is not on the front of {listed(list(map(noun, objectives)))}.")
-    if runner_up and _within_noise(fitting[pick], fitting[runner_up], metric):
-        cautions.append("Its lead is within the spread over seeds: another seed could reverse it.")
+    tied_with = [label for label in others if noise.tied(rivals[pick], rivals[label], metric)]
+    if any(noise.uncertainty(rivals[label], metric) for label in (pick, *tied_with)) and tied_with:
+        cautions.insert(0, f"It cannot be told from {listed(tied_with)}: its lead is within the spread over seeds.")
     return Recommendation(
         "pick",
         pick,
@@ -114,16 +118,18 @@ def recommend(
         cautions=cautions,
         front=list(objectives) if from_front else [],
         passed_over=order[: order.index(pick)],
+        tied_with=tied_with,
     )
 
 
 def _best_first(rows: Rows, metric: str, front: Container[str]) -> list[str]:
-    """The labels, best first. Of rows that tie on the metric, one on the front goes first, then the smaller."""
+    """The labels, best median first. Of rows that are equal, one on the front goes first, then the smaller."""
+    medians = noise.by_median(rows, metric)
 
     def standing(label: str) -> tuple[float, bool, float]:
-        return cost(metric, figure(rows[label], metric)), label not in front, rows[label].area or math.inf
+        return cost(metric, medians[label]), label not in front, rows[label].area or math.inf
 
-    return sorted(best_first(rows, metric), key=standing)
+    return sorted(medians, key=standing)
 
 
 def _missing_their_clock(rows: Rows) -> set[str]:
@@ -153,11 +159,3 @@ def _cautions(row: Row, metric: str, limits: Sequence[Limit]) -> list[str]:
         clock = number(figure(row, "power_clock_mhz"))
         cautions.append(f"Its power is at {clock} MHz and its speed at fmax, so the two do not hold at the same time.")
     return cautions
-
-
-def _within_noise(first: Row, second: Row, metric: str) -> bool:
-    if metric not in FOLLOW_FMAX:
-        return False
-    spread = max(first.seed_spread_pct or 0, second.seed_spread_pct or 0)
-    lead = abs(figure(first, metric) - figure(second, metric))
-    return 100 * lead < spread * figure(second, metric)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dse.analysis import noise
 from dse.analysis.findings import Findings
 from dse.analysis.limits import Limit, Miss
 from dse.analysis.load.table_row import TableRow, figure
@@ -64,9 +65,9 @@ def conclude(found: Findings) -> Conclusion:
     return Conclusion(lead, advice.design, reasons + advice.cautions, figures, extremes, _checks(row))
 
 
-def _amount(found: Findings, label: str, metric: str) -> str:
-    """A row's figure with its unit and its qualifiers."""
-    amount = quantity(metric, figure(found.group.rows[label], metric), found.group.area_unit)
+def _amount(found: Findings, label: str, metric: str, value: float | None = None) -> str:
+    """A row's figure, or this value in its place, with its unit and its qualifiers."""
+    amount = quantity(metric, value or figure(found.group.rows[label], metric), found.group.area_unit)
     qualified = texts(each for each in found.qualified.of(label, [metric]) if each.kind != "breaks-limit")
     return f"{amount} [{qualified}]" if qualified else amount
 
@@ -97,9 +98,10 @@ def _checks(row: TableRow) -> str:
 def _why(found: Findings) -> list[str]:
     advice, group = found.recommendation, found.group
     assert advice.design and advice.metric
-    metric, value = advice.metric, figure(group.rows[advice.design], advice.metric)
+    metric, picked = advice.metric, group.rows[advice.design]
+    value = _median(picked, metric)
     name = "volume (area \u00d7 power / throughput)" if metric == "volume" else noun(metric)
-    amount = _amount(found, advice.design, metric)
+    amount = _amount(found, advice.design, metric, value) + _over_seeds(picked, metric)
     reasons = []
     if advice.limits:
         fit = "fits" if advice.fitting == 1 else "fit"
@@ -113,12 +115,22 @@ def _why(found: Findings) -> list[str]:
     best = "highest" if METRICS[metric].better == "higher" else "lowest"
     subject = "Of the rest, it" if advice.passed_over else "Of those, it" if reasons else "It"
     reasons.append(f"{subject} has the {best} {name}: {amount}.")
-    other = figure(group.rows[advice.runner_up], metric)
+    other = _median(group.rows[advice.runner_up], metric)
     runner_up = found.qualified.named(advice.runner_up, [metric])
     if other == value:
         return [*reasons, f"{runner_up} ties with it."]
     behind = f" ({_percent(100 * (other / value - 1))})" if value else ""
-    return [*reasons, f"Next is {runner_up}, at {number(other)}{behind}."]
+    seeds = _over_seeds(group.rows[advice.runner_up], metric)
+    return [*reasons, f"Next is {runner_up}, at {number(other)}{behind}{seeds}."]
+
+
+def _median(row: TableRow, metric: str) -> float:
+    return figure(row, metric) * noise.to_median(row, metric)
+
+
+def _over_seeds(row: TableRow, metric: str) -> str:
+    """The words that mark a figure as a median, where the row itself shows another."""
+    return "" if noise.to_median(row, metric) == 1 else f", as the median of {row.seeds} seeds"
 
 
 def _why_not(found: Findings) -> list[str]:

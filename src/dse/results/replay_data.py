@@ -14,9 +14,8 @@ from pydantic import ConfigDict, TypeAdapter
 from dse.digests import digest
 from dse.errors import InputError
 from dse.flows.registry import flow_named
-from dse.model.design import Design, Variant
+from dse.model.design import Design
 from dse.model.row import Row
-from dse.model.study import Study
 from dse.model.target import Constraints, Target
 from dse.output import remove_by_digest, write_by_digest
 from dse.results.migrations import with_named_library
@@ -79,12 +78,6 @@ def drop_unused(folder: Path, before: ResultsRecord, after: ResultsRecord) -> No
     for unused in _used([*before.rows, *before.superseded]) - _used([*after.rows, *after.superseded]):
         if unused.isalnum():
             remove_by_digest(_path(folder, unused))
-
-
-def load(folder: Path, row: Row) -> Study:
-    """Load the study of one design and one target that gave the row."""
-    design, target = load_design(folder, row.inputs["design"]), load_target(folder, row.inputs["target"])
-    return Study("replay", (Variant.of(design),), (target,))
 
 
 def load_design(folder: Path, stored_digest: str) -> Design:

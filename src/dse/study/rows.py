@@ -162,7 +162,7 @@ def search_spread(winner: Attempt, attempts: Sequence[Attempt], default_strategy
     All are taken before timing repair, which only the leaders get.
     """
     of_default = []
-    by_seed = []
+    by_seed: list[Row] = []
     for attempt in attempts:
         trial = attempt.trial
         fmax_mhz = attempt.observation.fmax_mhz
@@ -171,12 +171,28 @@ def search_spread(winner: Attempt, attempts: Sequence[Attempt], default_strategy
         if trial.strategy == default_strategy and trial.seed == 1:
             of_default.append(fmax_mhz)
         if trial.strategy == winner.trial.strategy and trial.mhz == winner.trial.mhz:
-            by_seed.append(fmax_mhz)
-    row = Row(trials=len(attempts), seeds=len(by_seed), default_fmax_mhz=max(of_default, default=None))
-    if len(by_seed) < 2:
-        return row
-    spread_pct = 100 * (max(by_seed) - min(by_seed)) / median(by_seed)
-    return replace(row, seed_median_mhz=median(by_seed), seed_spread_pct=spread_pct)
+            by_seed.append(Row(fmax_mhz=fmax_mhz, area=attempt.observation.area))
+    return with_seeds(Row(trials=len(attempts), default_fmax_mhz=max(of_default, default=None)), by_seed)
+
+
+def with_seeds(row: Row, by_seed: Sequence[Row]) -> Row:
+    """The row with the median and the spread of the fmax, area and power that its seeds gave."""
+    clock = row.power_clock_mhz
+    powers = [
+        seed.power_mw * clock / seed.power_clock_mhz if seed.power_mw and seed.power_clock_mhz and clock else None
+        for seed in by_seed
+    ]
+    cells: dict[str, Cell] = {"seeds": len(by_seed)}
+    for middle, spread, values in (
+        ("seed_median_mhz", "seed_spread_pct", [seed.fmax_mhz for seed in by_seed]),
+        ("seed_median_area", "seed_area_spread_pct", [seed.area for seed in by_seed]),
+        ("seed_median_mw", "seed_power_spread_pct", powers),
+    ):
+        cells[middle] = cells[spread] = None
+        if len(known := [value for value in values if value]) == len(values) > 1:
+            cells[middle] = _rounded(float(median(known)))
+            cells[spread] = _rounded(100 * (max(known) - min(known)) / median(known))
+    return row.with_cells(cells)
 
 
 def without_winner(target: Target, prepared: VerifiedDesign, attempts: Sequence[Attempt]) -> Row:

@@ -39,7 +39,10 @@ def change_listings(comparison: Comparison) -> list[Listing]:
 
 def footnotes(comparison: Comparison) -> list[str]:
     tolerances = ", ".join(f"{noun(metric)} {allowed:g}%" for metric, allowed in comparison.tolerances.items())
-    return [*comparison.notes, f"Tolerances: {tolerances}. For speed, the spread over seeds counts where it is larger."]
+    return [
+        *comparison.notes,
+        f"Tolerances: {tolerances}. Noise counts where it is larger, unless the tolerance was given.",
+    ]
 
 
 def summary(comparison: Comparison) -> str:
@@ -67,12 +70,19 @@ def _changes(title: str, changes: Sequence[Change]) -> Iterator[Listing]:
         Field("Old", [number(c.old) for c in changes]),
         Field("New", [number(c.new) for c in changes]),
         Field("Change", ["from 0" if c.change_pct is None else f"{c.change_pct:+,.1f}%" for c in changes]),
-        Field("Allowed", [f"{c.allowed_pct:.1f}%{' (seeds)' * (c.allowed_by == 'seeds')}" for c in changes]),
+        Field("Allowed", list(map(_allowed, changes))),
         words("Notes", list(map(_qualifiers, changes))),
     ]
     return listing(title.lower(), title, fields)
 
 
+def _allowed(change: Change) -> str:
+    return f"{change.allowed_pct:.1f}%" + ("" if change.allowed_by == "tolerance" else f" ({change.allowed_by})")
+
+
 def _qualifiers(change: Change) -> str:
-    old, new = ", ".join(change.old_qualifiers), ", ".join(change.new_qualifiers)
+    old, new = (
+        ", ".join([*qualified, *[f"median of {seeds}"] * (seeds > 1)])
+        for qualified, seeds in ((change.old_qualifiers, change.old_seeds), (change.new_qualifiers, change.new_seeds))
+    )
     return new if old == new else "; ".join(f"{side}: {text}" for side, text in (("old", old), ("new", new)) if text)
