@@ -139,6 +139,8 @@ def compare(old: Table, new: Table, stated: Mapping[str, float] | None = None) -
             Event(row.design, row.target, row.constraint, what, verdict, row.workload) for what, verdict in happened
         ]
 
+    # The rows that a partial table lacks may hide a regression, on either side.
+    events += [Event("all", "", "", table.partial, "regression", None) for table in (old, new) if table.partial]
     notes = sorted(tools)
     if old.version and new.version and old.version != new.version:
         notes.append(f"dse changed from {old.version} to {new.version}.")

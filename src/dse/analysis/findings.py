@@ -93,7 +93,8 @@ class Analysis:
     def to_json(self) -> dict[str, object]:
         targets = [found.to_json() for found in self.targets]
         shifted = list(map(asdict, self.shifts))
-        return {"name": self.table.name, "targets": targets, "shifts": shifted, "notes": self.notes}
+        partial = {"partial": self.table.partial} if self.table.partial else {}
+        return {"name": self.table.name, **partial, "targets": targets, "shifts": shifted, "notes": self.notes}
 
 
 def analyze(table: Table, question: Question) -> Analysis:

@@ -2,7 +2,7 @@
 
 import importlib.metadata
 import json
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import msgspec
 
 from dse.errors import InputError
 from dse.model.columns import COLUMNS
+from dse.model.own_metrics import MetricDefinition, OwnMetric, ValueLabels, own_metrics, united
 from dse.model.row import CLOCK_PREFIX, PARAMETER_PREFIX, Row
 from dse.results.migrations import with_power_method, with_qualifiers
 from dse.results.partial import PARTIAL, UnfinishedSweep, rows_given
@@ -51,6 +52,7 @@ class ResultsRecord:
     revision: int = REVISION
     unfinished: list[UnfinishedSweep] = field(default_factory=list)
     """The sweeps that have yet to give some of their rows. With any, the table is partial."""
+    labels: ValueLabels = field(default_factory=dict)
 
 
 def read_record(folder: Path) -> ResultsRecord:
@@ -62,10 +64,12 @@ def read_record(folder: Path) -> ResultsRecord:
         written = json.loads(path.read_bytes())
         if written["format"] > FORMAT:
             raise InputError(f"{path} has format {written['format']}, but this dse knows only {FORMAT}. Upgrade dse.")
+        metrics = stored_metrics(written)
         record = ResultsRecord(
-            rows=_rows(written["rows"]),
-            trials=_rows(written["trials"], COLUMNS),
-            superseded=_rows(written["superseded"]),
+            rows=_rows(written["rows"], metrics),
+            trials=_rows(written["trials"], metrics, COLUMNS),
+            superseded=_rows(written["superseded"], metrics),
+            labels=stored_labels(written),
             name=written.get("name", ""),
             reference=written.get("reference"),
             exploration=msgspec.convert(written.get("exploration"), ExplorationRecord | None),
@@ -82,9 +86,20 @@ def read_record(folder: Path) -> ResultsRecord:
     return record
 
 
-def _rows(written: list[dict[str, object]], columns: Container[str] | None = None) -> list[Row]:
+def stored_metrics(written: Mapping[str, object]) -> tuple[OwnMetric, ...]:
+    """The own metrics that a results.json defines. Raises ValueError if they are damaged."""
+    return own_metrics(msgspec.convert(written.get("metrics", []), tuple[MetricDefinition, ...]))
+
+
+def stored_labels(written: Mapping[str, object]) -> ValueLabels:
+    return msgspec.convert(written.get("labels", {}), dict[str, dict[str, str]])
+
+
+def _rows(
+    written: list[dict[str, object]], metrics: tuple[OwnMetric, ...], columns: Container[str] | None = None
+) -> list[Row]:
     """Read and migrate stored rows. `columns` is given for rows that are stored without their empty cells."""
-    return [with_qualifiers(with_power_method(Row.from_json(row)), columns or row) for row in written]
+    return [with_qualifiers(with_power_method(Row.from_json(row, metrics)), columns or row) for row in written]
 
 
 def _check(record: ResultsRecord) -> None:
@@ -97,16 +112,17 @@ def _check(record: ResultsRecord) -> None:
 
 
 def columns_for(rows: Iterable[Row]) -> list[str]:
-    """Every column of the results table, then one for each further clock and each parameter of these rows."""
+    """Every column of the results table, then one for each own metric, further clock and parameter of these rows."""
     rows = list(rows)
     clocks = dict.fromkeys(port for row in rows for port in row.clock_fmax_mhz)
     parameters = dict.fromkeys(name for row in rows for name in row.parameters)
-    return [*COLUMNS, *(CLOCK_PREFIX + port for port in clocks), *(PARAMETER_PREFIX + name for name in parameters)]
+    further = [*(CLOCK_PREFIX + port for port in clocks), *(PARAMETER_PREFIX + name for name in parameters)]
+    return [*COLUMNS, *united(row.own_metrics for row in rows), *further]
 
 
 def with_every_column(row: Row, columns: Iterable[str] = COLUMNS) -> dict[str, object]:
     """The row as JSON, with null for what is unknown."""
-    return dict.fromkeys(columns) | row.to_json()
+    return dict.fromkeys([*columns, *row.own_metrics]) | row.to_json()
 
 
 def record_text(record: ResultsRecord) -> str:
@@ -118,6 +134,10 @@ def record_text(record: ResultsRecord) -> str:
         about["reference"] = record.reference
     if record.exploration:
         about["exploration"] = asdict(record.exploration)
+    if metrics := united(row.own_metrics for row in record.rows):
+        about["metrics"] = [asdict(metric.definition) for metric in metrics]
+    if record.labels:
+        about["labels"] = record.labels
     if record.from_table:
         about["from_table"] = True
     if record.unfinished:
