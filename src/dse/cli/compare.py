@@ -42,7 +42,7 @@ _TREND = rb"(?!.{,1000}<dc:date>)<\?xml .{,1000}<dc:title>Matplotlib v.*</svg>\n
 @click.option("--target", "targets", multiple=True, help="With --git: only these targets (repeatable, globs).")
 @click.option("--settle", is_flag=True, help="With --git: run more seeds where noise leaves a regression open.")
 @click.option(
-    "--max-seeds", type=click.IntRange(2, 1000), help="The most seeds that --settle gives a row.  [default: 20]"
+    "--max-seeds", type=click.IntRange(2, 1000), help="Settle, with at most so many seeds a row.  [default: 20]"
 )
 @click.option("--jobs", "-j", type=click.IntRange(1, 4096), help="With --git: tool runs at once.")
 @click.option("--scheduler", metavar="ADDRESS", help="With --git: a Dask scheduler, or `local`, as for a sweep.")
@@ -135,9 +135,7 @@ def _measure(
     from dse.study.session import Resources
     from dse.study.settling import COMPARISON_SEEDS
 
-    if max_seeds and not settle:
-        raise click.UsageError("--max-seeds is the budget of --settle. Give both.")
-    most_seeds = (max_seeds or COMPARISON_SEEDS) if settle else None
+    most_seeds = (max_seeds or COMPARISON_SEEDS) if settle or max_seeds else None
     request = RevisionRequest(config or Path("dse.yaml"), old, new, designs, targets, most_seeds, scheduler is None)
     resources = Resources(jobs, cluster=None if scheduler is None else options.cluster(None, scheduler))
     try:

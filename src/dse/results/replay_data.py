@@ -20,6 +20,7 @@ from dse.model.target import Constraints, Target
 from dse.output import remove_by_digest, write_by_digest
 from dse.results.migrations import with_named_library
 from dse.results.record import ResultsRecord
+from dse.results.trust import remember_as_own
 
 T = TypeVar("T")
 
@@ -60,6 +61,7 @@ def save(folder: Path, designs: Iterable[Storable], targets: Iterable[Target], r
     for target in targets:
         if target_digest(target) in used:
             _write(_path(folder, target_digest(target)), _TARGET.dump_json([_bare(target)]))
+            remember_as_own(target)
 
 
 def _used(rows: Iterable[Row]) -> set[str]:

@@ -16,6 +16,7 @@ from dse.model.study import Study
 from dse.model.target import Constraints, Trial
 from dse.results import replay_data, store
 from dse.results.record import RECORD, REVISION, read_record
+from dse.results.trust import check_trusted
 from dse.study.availability import full_toolbox
 from dse.study.goals import fixed
 from dse.study.observer import Observer
@@ -99,6 +100,8 @@ def _open_tasks(
     )
     variants = tuple(Variant.of(replay_data.load_design(folder, digest)) for digest in design_digests)
     bare = {digest: replay_data.load_target(folder, digest) for digest in target_digests}
+    for target in bare.values():
+        check_trusted(folder, target)
     with open_session(Study("replay", variants, tuple(bare.values())), resources, observer) as session:
         session.look_for_tools()
         designs = dict(zip(design_digests, session.designs, strict=True))

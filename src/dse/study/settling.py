@@ -13,7 +13,7 @@ from dse.analysis.compare import matched, open_metrics
 from dse.analysis.findings import Findings, analyze
 from dse.analysis.load.derive import complete
 from dse.analysis.load.table import Table
-from dse.analysis.metrics import listed, noun
+from dse.analysis.metrics import find_metric, listed, noun
 from dse.analysis.question import Question
 from dse.model.row import Row, RowKey
 from dse.model.study import Study
@@ -37,6 +37,13 @@ class Settling:
     most_seeds: int = PICK_SEEDS
     best: str | None = None
     """The metric to pick by. By default the pick is the balanced choice."""
+
+
+def settling_of(study: Study, settle: bool, most_seeds: int | None, best: str | None) -> Settling | None:
+    """What the options of a sweep ask for. A budget or a metric implies settling. Raises InputError."""
+    if best:
+        find_metric(best)
+    return Settling(most_seeds or PICK_SEEDS, best) if settle or most_seeds or best else None
 
 
 def table_of(study: Study, measured: Iterable[Row], name: str) -> Table:
