@@ -1,5 +1,6 @@
 """From sources to one circuit with its parameters bound. Simulation and every flow start from that circuit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from dse.engine.plan import Blob, Failure, Files, Outcome, Plan, Steps
@@ -88,6 +89,8 @@ class Circuit:
     """The user's timing constraints. Only a flow with `honours_sdc` is given a circuit that has them."""
     clock_bits: dict[str, NetBit] = field(default_factory=dict)
     """For each clock port that stands for a bit of a bus, that bit."""
+    load_design: Callable[[], Design] = field(kw_only=True, compare=False, repr=False)
+    """Gives the design that it was elaborated from, for a tool that reads the user's own HDL."""
     masking: MaskedPorts | None = None
     """The ports that carry shares and randomness, if the config declares them."""
 
@@ -229,6 +232,7 @@ def _circuit(
         notes=(*_notes(summary, undriven), *unchecked_constants(outcome), *sdc_notes(sdc)),
         sdc=sdc,
         clock_bits=clock_bits,
+        load_design=lambda: design,
         from_vhdl=outcome.files.get(FROM_VHDL),
         port_paths=port_paths(design),
         other_resets={name: int(summary.active_level(name) == "high") for name in others},
