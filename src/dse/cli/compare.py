@@ -131,7 +131,7 @@ def _measure(
     # These load the flows, which a comparison of two tables does without.
     from dse.cli import options
     from dse.cli.progress import TerminalProgress
-    from dse.study.revisions import RevisionRequest, UnmeasurableRevision, measure_revisions
+    from dse.study.revisions.measuring import RevisionRequest, UnmeasurableRevision, measure_revisions
     from dse.study.session import Resources
     from dse.study.settling import COMPARISON_SEEDS
 

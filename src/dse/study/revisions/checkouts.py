@@ -179,6 +179,6 @@ def _is_plain(folder: Path) -> bool:
 
 def _link(path: Path, target: Path) -> None:
     """Make a link to a file that exists, unless something has the link's name already."""
-    if os.path.exists(target) and not os.path.lexists(path) and _is_plain(path.parent):
+    if os.access(target, os.F_OK) and not os.path.lexists(path) and _is_plain(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.symlink_to(target)

@@ -1,0 +1,1 @@
+"""Compares revisions of a git repository."""
