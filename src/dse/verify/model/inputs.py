@@ -46,6 +46,8 @@ def watch_other_files(run_folder: Path, report: Callable[[str, Path], None]) -> 
             own_files.add(path)
         if path in own_files or any(map(path.is_relative_to, folders)) or not path.is_file():
             return
+        if path.suffix in (".nbi", ".nbc"):  # numba's cache, which is elsewhere for a read-only installation
+            return
         if path.parent.name == "__pycache__":
             path = path.parent.parent / f"{path.name.partition('.')[0]}.py"
         report("imports" if path.suffix in (".py", ".pyc", ".so") else "reads", path)
