@@ -34,6 +34,7 @@ from dse.model.design import (
     Value,
     Variant,
 )
+from dse.model.own_metrics import MetricDefinition
 from dse.sources.files.duplicates import defined_twice
 from dse.sources.files.staging import Staged, Stager, StagingError
 from dse.sources.generate import bambu
@@ -47,10 +48,11 @@ _NEAR = 0.85
 class DesignMaker:
     """Makes any design of an architecture. No file is read until the first is rendered, and none is read twice."""
 
-    def __init__(self, declared: Declared, timeout_s: float = 3600) -> None:
+    def __init__(self, declared: Declared, timeout_s: float = 3600, metrics: tuple[MetricDefinition, ...] = ()) -> None:
         """`timeout_s` is the time that the architecture's generator may take for one design."""
         self.declared = declared
         self._timeout_s = timeout_s
+        self._metrics = metrics
         self._generator = GeneratorFiles(declared, declared.keys.generate) if declared.keys.generate else None
         self._lacks_hdl = False
         self._names = NameCheck(declared)
@@ -159,6 +161,8 @@ class DesignMaker:
             macros=files.macros,
             hls=self._hls(files, point),
             sdc=files.sdc,
+            metrics=self._metrics,
+            constants={name: value for name, value in point.values.items() if name not in point.swept},
             masking=masking_at(self.declared, staged.parameters | point.values),
         )
         return self._checked(design, staged)

@@ -553,6 +553,17 @@ class Manifest(Section):
     architectures: Many[Architecture]
 
 
+class Metric(Section):
+    formula: str | None = None
+    """Arithmetic on columns, parameters and the metrics above. Without it, the bench or the driver gives the value."""
+    better: Literal["higher", "lower"]
+    """The direction in which the metric improves."""
+    unit: Label | None = None
+    """The unit, as it is to be printed. `{area_unit}` stands for the target's unit of area."""
+    label: Label | None = None
+    """The heading in tables and charts. By default it is the name, with spaces."""
+
+
 class Config(Section):
     name: Label | None = None
     """The study's name, by default that of the file. Results go to `results/<name>`."""
@@ -574,6 +585,10 @@ class Config(Section):
     """Whether ASIC power is simulated with gate delays, and so with glitches."""
     reference: Label | None = None
     """The design that every analysis and report of this study takes as its yardstick."""
+    metrics: dict[Name, Metric] = {}
+    """Your own metrics. Each is a column of the results table under its name."""
+    labels: dict[Name, dict[str, Label]] = {}
+    """Words for the values of a parameter in analyses and reports, as in `RED: {0: Barrett, 1: Montgomery}`."""
     timeout: Seconds = 3600
     """The time that each run of a tool may take. A plain number is in seconds."""
     cluster: ClusterSettings | None = None

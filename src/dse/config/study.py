@@ -8,6 +8,7 @@ from dse.config import document, schema
 from dse.config.architectures import DesignMaker
 from dse.config.declared import Declared, Location
 from dse.config.document import Document
+from dse.config.metrics import metric_definitions, value_labels
 from dse.config.targets import built_in_targets, make_targets
 from dse.engine.cluster.settings import ClusterSettings
 from dse.errors import InputError, suggestion
@@ -126,7 +127,8 @@ def _study(source: Document, designs: Sequence[str], targets: Sequence[str], any
     if (count := sum(declared.combinations() for declared in architectures)) > schema.MAX_DESIGNS:
         message = f"{count:,} combinations, over the limit of {schema.MAX_DESIGNS:,}. `dse explore` can search them"
         raise source.error(("architectures",), message)
-    makers = [DesignMaker(declared, config.timeout) for declared in architectures]
+    metrics = metric_definitions(source, config, architectures)
+    makers = [DesignMaker(declared, config.timeout, metrics) for declared in architectures]
     every_variant = _variants(makers)
     variants = _selected(source, every_variant, designs)
     _check_reference(source, config.reference, every_variant)
@@ -142,6 +144,8 @@ def _study(source: Document, designs: Sequence[str], targets: Sequence[str], any
         config=source.path if is_config else None,
         partial=bool(designs or targets),
         reference=config.reference,
+        metrics=metrics,
+        labels=value_labels(source, config, architectures),
         declared_variants=tuple(every_variant) if is_config else (),
         declared_targets=tuple(declared_targets(source, config, (), False) if targets else chosen_targets),
         # The designs that a selection leaves out may be the ones that use a name.
@@ -212,6 +216,8 @@ def load_space(path: Path, designs: Sequence[str] = (), targets: Sequence[str] =
         targets=tuple(declared_targets(source, config, targets, False)),
         timeout_s=config.timeout,
         reference=config.reference,
+        metrics=metric_definitions(source, config, architectures),
+        labels=value_labels(source, config, architectures),
     )
     chosen = [declared for declared in architectures if not designs or matches(declared.keys.name, designs)]
-    return study, [DesignMaker(declared, config.timeout) for declared in chosen]
+    return study, [DesignMaker(declared, config.timeout, study.metrics) for declared in chosen]

@@ -1,12 +1,13 @@
 """A design: HDL with every parameter bound, and the model or test bench that checks it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from dse.digests import digest
 from dse.model.masking import Masking
+from dse.model.own_metrics import MetricDefinition
 from dse.model.status import Status
 
 Value = bool | int | float | str
@@ -180,6 +181,10 @@ class Design:
     sdc: Sources | None = None
     """The SDC or XDC files, and the files that they source."""
     masking: Masking | None = None
+    metrics: tuple[MetricDefinition, ...] = ()
+    """The user's own metrics."""
+    constants: dict[str, Value] = field(default_factory=dict)
+    """The parameters, variables and defines that are not swept."""
 
     @property
     def clocks(self) -> list[str]:
@@ -188,7 +193,8 @@ class Design:
 
     @cached_property
     def digest(self) -> str:
-        return digest(self)
+        """The digest of the circuit and its checks. What only names or adds columns changes no run ID."""
+        return digest(replace(self, metrics=(), constants={}))
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,6 +55,8 @@ class Figures:
     core_cycles: float | None = None
     interface_cycles: float | None = None
     bits: float | None = None
+    own_values: dict[str, float] = field(default_factory=dict)
+    """The user's own metrics, by name."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class ModelJob:
     settings: ModelSettings
     workload: dict[str, Value]
     masking: MaskedPorts | None = None
+    own_metrics: tuple[str, ...] = ()
+    """The names of the user's own metrics that a driver may return."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,8 @@ class BenchJob:
     room: Room
     simulator: SimulatorName
     is_cocotb: bool
+    own_metrics: tuple[str, ...] = ()
+    """The names of the user's own metrics that the bench may print."""
 
 
 @dataclass(frozen=True)

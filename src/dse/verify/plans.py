@@ -67,4 +67,5 @@ def as_row(figures: Figures) -> Row:
         core_cycles=figures.core_cycles,
         interface_cycles=figures.interface_cycles,
         bits=figures.bits,
+        own_values=figures.own_values,
     )

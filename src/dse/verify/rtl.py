@@ -6,6 +6,7 @@ from dse.engine.plan import Failure, Steps
 from dse.errors import suggestion
 from dse.hdl.file_set import VHDL_SUFFIXES
 from dse.model.design import Design, Value
+from dse.model.own_metrics import reported_names
 from dse.model.row import Row
 from dse.model.status import Status
 from dse.sources.elaboration import Circuit
@@ -70,7 +71,7 @@ def _simulate(
     design: Design, circuit: Circuit, workload: dict[str, Value]
 ) -> Steps[tuple[RtlVerification, Stimulus | None]]:
     if design.model:
-        return (yield from verify_by_model(design.model, circuit, workload))
+        return (yield from verify_by_model(design.model, circuit, workload, reported_names(design.metrics)))
     if design.testbench:
         return (yield from verify_by_testbench(design, design.testbench, circuit, workload))
     return RtlVerification(), None

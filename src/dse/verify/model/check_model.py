@@ -33,7 +33,7 @@ def _run(job: ModelJob, bench: Bench, simulator: Simulator) -> ModelResult:
         return run_streams(bench, simulator, rng, settings, job.workload)
     function = load_function(settings, job.workload)
     if settings.driver:
-        return ModelResult(figures_of(function(bench, rng)), can_fail=True)
+        return ModelResult(figures_of(function(bench, rng), job.own_metrics), can_fail=True)
     return ModelResult(run_operations(bench, rng, settings, function), can_fail=True)
 
 

@@ -4,7 +4,7 @@ import importlib.util
 import inspect
 import math
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from numbers import Real
@@ -17,7 +17,7 @@ from dse.verify.jobs import MODEL_FOLDER, Figures
 
 UserFunction = Callable[..., Any]
 
-_NAMES = [each.name for each in fields(Figures)]
+_NAMES = [each.name for each in fields(Figures) if each.name != "own_values"]
 _MAY_BE_ZERO = ("latency_cycles", "core_cycles", "interface_cycles")
 
 
@@ -59,25 +59,27 @@ class BadFigures(Exception):
     """A driver returned something that cannot stand in a row."""
 
 
-def figures_of(returned: object) -> Figures:
+def figures_of(returned: object, own_metrics: Sequence[str] = ()) -> Figures:
     """The figures in a driver's return value. Raises BadFigures."""
     if returned is None:
         return Figures()
     if not isinstance(returned, Mapping):
         raise BadFigures(f"{returned!r:.80}: it must return nothing, or figures such as {{'cycles': 4}}")
     numbers = {}
+    names = [*_NAMES, *own_metrics]
     for name, value in returned.items():
-        if name not in _NAMES:
-            raise BadFigures(f"{name!r}, which is no figure that simulation gives. {suggestion(str(name), _NAMES)}")
+        if name not in names:
+            raise BadFigures(f"{name!r}, which is no figure that simulation gives. {suggestion(str(name), names)}")
         if value is not None:
             numbers[name] = _number(name, value)
-    return Figures(**numbers)
+    own_values = {name: numbers.pop(name) for name in own_metrics if name in numbers}
+    return Figures(**numbers, own_values=own_values)
 
 
 def _number(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise BadFigures(f"{name} = {value!r:.80}, which is no number")
     number = float(value)
-    if number < 0 or (number == 0 and name not in _MAY_BE_ZERO):
+    if name in _NAMES and (number < 0 or (number == 0 and name not in _MAY_BE_ZERO)):
         raise BadFigures(f"{name} = {number:g}, which is no number above 0")
     return number

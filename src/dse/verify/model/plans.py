@@ -15,12 +15,12 @@ _NO_CHECK = "the driver has no check: none fails with noise on the design's outp
 
 
 def verify_by_model(
-    model: Model, circuit: Circuit, workload: dict[str, Value]
+    model: Model, circuit: Circuit, workload: dict[str, Value], own_metrics: tuple[str, ...] = ()
 ) -> Steps[tuple[RtlVerification, Stimulus]]:
     """Run the circuit against the model. Returns the result, and the stimulus for a cross-check."""
     _check_port_names(model.settings, circuit)
     files: Files = {f"{MODEL_FOLDER}/{name}": content for name, content in model.files.items()}
-    job = ModelJob(clocking_of(circuit), model.settings, workload, circuit.masking)
+    job = ModelJob(clocking_of(circuit), model.settings, workload, circuit.masking, own_metrics)
     outcome = yield circuit_simulation(
         "dse.verify.model.check_model", job, circuit, files, (TRACE, RESULT, STIMULUS, EXPECTED)
     )

@@ -4,6 +4,7 @@ The replay shows that what will be synthesised behaves as what was simulated: th
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from dse.verify.cross_check.excerpt import write_excerpt
 from dse.verify.jobs import BENCH_OUTPUT, BENCH_PORTS, GATES, RESULT, BenchJob, BenchResult
 from dse.verify.pads import keep_driven_levels
 from dse.verify.testbench.alignment import aligned
-from dse.verify.testbench.output import messages, reported_figures, why_failed
+from dse.verify.testbench.output import messages, own_values, reported_figures, why_failed
 from dse.verify.testbench.ports import Recorded, read_ports
 
 
@@ -78,7 +79,9 @@ def main() -> None:
         marked_cycles = round(simulator.cycles_of_clocks(trace)[0])  # time passes while the first clock pauses
     if marked_cycles == 0 and not recorded.is_cut_short:
         sys.exit("ERROR: dse_measure is never 1 after the reset")
-    figures, notes = reported_figures(messages(output, job), marked_cycles, recorded.is_cut_short)
+    said = messages(output, job)
+    figures, notes = reported_figures(said, marked_cycles, recorded.is_cut_short)
+    figures = replace(figures, own_values=own_values(said, job.own_metrics))
     trace.save()
     write_excerpt(trace, simulator)
     write_record(RESULT, BenchResult(figures, recorded.cycles, recorded.is_cut_short, unknown_share, notes))

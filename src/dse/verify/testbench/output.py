@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from statistics import fmean
 
 from dse.verify.jobs import BenchJob, Figures
@@ -152,11 +153,17 @@ def reported_figures(output: str, marked_cycles: int | None, is_cut_short: bool)
     return Figures(cycles=marked_cycles / len(bits), bits=mean_bits), []
 
 
-def _printed(output: str, figure: str) -> list[float]:
+def own_values(output: str, names: Sequence[str]) -> dict[str, float]:
+    """The mean of what the bench printed for each of the user's own metrics."""
+    return {name: fmean(numbers) for name in names if (numbers := _printed(output, name, any_sign=True))}
+
+
+def _printed(output: str, figure: str, any_sign: bool = False) -> list[float]:
+    form, kind = (r"[-+]?\d+\.?\d*([eE][-+]?\d\d?)?", "number") if any_sign else (r"\d+\.?\d*", "number above 0")
     numbers = []
-    for printed in re.findall(rf"^dse: {figure}\s*=[ \t]*(.*)", output, re.MULTILINE):
+    for printed in re.findall(rf"^dse: {re.escape(figure)}\s*=[ \t]*(.*)", output, re.MULTILINE):
         text = printed.strip()
-        if not re.fullmatch(r"\d+\.?\d*", text) or not float(text):
-            sys.exit(f"ERROR: the test bench printed 'dse: {figure} = {text}', which is no number above 0")
+        if not re.fullmatch(form, text) or not (any_sign or float(text)):
+            sys.exit(f"ERROR: the test bench printed 'dse: {figure} = {text}', which is no {kind}")
         numbers.append(float(text))
     return numbers

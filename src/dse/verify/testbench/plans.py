@@ -7,6 +7,7 @@ from typing import Literal
 from dse.engine.plan import LOG, Cause, Failure, Files, Outcome, Plan, Steps
 from dse.hdl.literals import vhdl as plain_text
 from dse.model.design import Design, Testbench, Value
+from dse.model.own_metrics import reported_names
 from dse.model.row import Row
 from dse.model.status import Status
 from dse.sim.clocking import TRACE
@@ -112,6 +113,7 @@ def _job(setup: Setup) -> BenchJob:
         room=setup.room,
         simulator=bench.simulator,
         is_cocotb=bool(bench.cocotb),
+        own_metrics=reported_names(setup.design.metrics),
     )
 
 
