@@ -3,13 +3,23 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from dse.analysis import noise
 from dse.analysis.load.table import Table
 from dse.analysis.load.table_row import TableRow, figure
-from dse.analysis.metrics import ALL_COLUMNS, bearing_on, find_metric, noun, unit
+from dse.analysis.metrics import (
+    ALL_COLUMNS,
+    METRICS,
+    OF_AREA,
+    OF_POWER,
+    bearing_on,
+    find_metric,
+    noun,
+    rests_on,
+    unit,
+)
 from dse.analysis.power_kinds import power_kind
 from dse.errors import InputError
 from dse.model.qualifiers import Qualifier, meanings, qualifiers, texts
@@ -96,7 +106,7 @@ class Comparison:
         return {"regressions": self.count("regression"), "improvements": self.count("improvement"), **asdict(self)}
 
 
-def parse_tolerances(texts: Sequence[str]) -> dict[str, float]:
+def parse_tolerances(texts: Sequence[str], own: Sequence[str] = ()) -> dict[str, float]:
     """The tolerances that texts such as `area=0.5` state. Latency and throughput follow fmax, and energy power."""
     stated = {}
     for text in texts:
@@ -104,7 +114,7 @@ def parse_tolerances(texts: Sequence[str]) -> dict[str, float]:
         amount = amount.strip().removesuffix("%")
         if not (amount.replace(".", "", 1).isdecimal() and float(amount) < 100):
             raise InputError(f"Cannot read the tolerance '{text}'. Write a metric and a percentage under 100: area=0.5")
-        stated[find_metric(name, list(TOLERANCES))] = float(amount)
+        stated[find_metric(name, list(TOLERANCES), own)] = float(amount)
     implied = {
         metric: stated[family[0]]
         for family in (_JUDGED_AS_FMAX, _JUDGED_AS_POWER)
@@ -235,16 +245,33 @@ def _requalified(was: TableRow, now: TableRow) -> Iterator[tuple[str, Judgement]
 
 
 def _judged(was: TableRow, now: TableRow) -> Iterable[str]:
-    return TOLERANCES if was.workload == now.workload else _OF_THE_CIRCUIT
+    """The metrics to judge. An own metric counts where both rows define it alike."""
+    if was.workload != now.workload:
+        return _OF_THE_CIRCUIT
+    defined = {replace(metric.definition, label="") for metric in was.own_metrics}
+    return [*TOLERANCES, *(metric for metric in now.own_metrics if replace(metric.definition, label="") in defined)]
+
+
+def _tolerance(metric: str) -> float:
+    """The default tolerance. An own metric has that of the figures in its formula, and none if it only counts."""
+    if metric in TOLERANCES:
+        return TOLERANCES[metric]
+    if rests_on(metric, OF_POWER):
+        return TOLERANCES["power_mw"]
+    return TOLERANCES["area"] if rests_on(metric, METRICS) else 0
 
 
 def _comparable(was: TableRow, now: TableRow) -> list[str]:
     if (was.undriven_nets or 0) != (now.undriven_nets or 0):
         return []
-    unlike = [] if was.area_unit == now.area_unit else ["area"]
+    unlike = [] if was.area_unit == now.area_unit else list(OF_AREA)
     if power_kind(was) != power_kind(now):
-        unlike += _JUDGED_AS_POWER
-    return [metric for metric in _judged(was, now) if _has(was, metric) and _has(now, metric) and metric not in unlike]
+        unlike += OF_POWER
+    return [
+        metric
+        for metric in _judged(was, now)
+        if _has(was, metric) and _has(now, metric) and not rests_on(metric, unlike)
+    ]
 
 
 def _change(was: TableRow, now: TableRow, metric: str, stated: float | None) -> Change | None:
@@ -258,7 +285,7 @@ def _change(was: TableRow, now: TableRow, metric: str, stated: float | None) -> 
         return None
 
     allowed, allowed_by = _allowed(was, now, metric, stated, has_risen=new > old)
-    change = 100 * (new - old) / old if old else None
+    change = 100 * (new - old) / abs(old) if old else None
     verdict: Judgement = "within noise"
     if change is None or abs(change) > allowed + 1e-9:
         verdict = "improvement" if (new > old) == (ALL_COLUMNS[metric].better == "higher") else "regression"
@@ -311,7 +338,7 @@ def _allowed(
         return pct
 
     of_seeds = _of_medians(was, now, metric, seeds)
-    bands: dict[AllowedBy, float] = {"tolerance": on_metric(TOLERANCES[metric] if stated is None else stated)}
+    bands: dict[AllowedBy, float] = {"tolerance": on_metric(_tolerance(metric) if stated is None else stated)}
     if stated is None and (noise.flow_noise(was) or noise.flow_noise(now)):
         # No seed shows what another wording would do, so that part of the flow's noise always stays.
         reworded = (noise.deviation(row, _at_one_clock(metric), lambda each: each.of_rewording) for row in (was, now))
@@ -327,7 +354,7 @@ def open_metrics(was: TableRow, now: TableRow, stated: Mapping[str, float], most
     found = []
     for metric in _comparable(was, now):
         change = _change(was, now, metric, stated.get(metric))
-        if not (change and change.old and change.new):
+        if not (change and change.old > 0 and change.new > 0):
             continue
         worse = -1 if ALL_COLUMNS[metric].better == "higher" else 1
         allowed, _ = _allowed(was, now, metric, stated.get(metric), worse > 0, most_seeds)

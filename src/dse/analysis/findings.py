@@ -11,16 +11,18 @@ from dse.analysis.load.table import Table, TargetPlatform, load_table
 from dse.analysis.load.table_row import Rows, TableRow, having
 from dse.analysis.metrics import USUAL, RowQualifiers, find_metric, front_metrics, listed, noun
 from dse.analysis.parameters import Effect, effects, families
-from dse.analysis.question import Question, named, narrowed
+from dse.analysis.question import Question, grouping_column, named, narrowed
 from dse.analysis.ranking import Front, Growth, Ranked, best_first, growth, pareto_front, rank
 from dse.analysis.recommend import Recommendation, balance_metric, recommend, within
 from dse.analysis.shifts import FEWEST_DESIGNS, Shift, power_is_alike, shifts
 from dse.analysis.tradeoffs import ExchangeRate, Plane, Scaling, exchange, planes, scaling
 from dse.errors import InputError
 from dse.model.qualifiers import EVERY_QUANTITY, Qualifier, qualifiers
+from dse.model.row import PARAMETER_PREFIX
 
 MAX_TARGETS = 50
 _ALL_PAIRS_UP_TO = 6
+_SPEEDS = ("throughput_gbps", "latency_ns", "fmax_mhz")
 _BREAKS_LIMIT = Qualifier(
     "breaks-limit", "breaks a limit", "A row that breaks a limit is in no pick, front or plane.", EVERY_QUANTITY
 )
@@ -56,6 +58,7 @@ class Findings:
         return {
             "target": self.group.target,
             "workload": self.group.workload,
+            "group": {name.removeprefix(PARAMETER_PREFIX): value for name, value in self.group.shared.items()},
             "area_unit": self.group.area_unit,
             "activity": self.group.power.activity,
             "power_method": self.group.power.method,
@@ -77,6 +80,7 @@ class Findings:
             "scaling": list(map(asdict, self.scaling)),
             "effects": list(map(asdict, self.effects)),
             "growth": asdict(self.growth) if self.growth else None,
+            "quoted": {label: row.to_json() for label, row in self.group.quoted_as_stated.items()},
             "not_measured": {label: row.status for label, row in self.group.failed.items()},
             "notes": self.notes,
         }
@@ -101,11 +105,12 @@ def analyze(table: Table, question: Question) -> Analysis:
     if question.planes < 1:
         raise InputError(f"There must be at least one plane, not {question.planes}.")
     table = narrowed(table, question)
-    groups = _groups(table)
-    _check_units([parse_limit(text) for text in question.limits], groups)
+    own = table.metrics
+    groups = _groups(table, [grouping_column(word, table) for word in question.group_by])
+    _check_units([parse_limit(text, own) for text in question.limits], groups)
     notes = list(table.notes)
     if table.exploration:
-        inherited = _not_replaced(table.exploration.limits, question.limits)
+        inherited = _not_replaced(table.exploration.limits, question.limits, own)
         if inherited:
             notes.append(f"The exploration's limits apply: {listed(inherited)}.")
         pareto = question.pareto or [",".join(table.exploration.objectives)]
@@ -118,24 +123,24 @@ def analyze(table: Table, question: Question) -> Analysis:
         for start, end in question.exchange
     ]
     question = replace(question, reference=table.reference, exchange=pairs)
-    limits = [parse_limit(text) for text in question.limits]
-    targets = [_findings(group, table, question, limits) for group in groups]
-    shifted, shift_notes = _shifts(groups, question)
+    limits = [parse_limit(text, own) for text in question.limits]
+    targets = [_findings(group, table, question, limits, own) for group in groups]
+    shifted, shift_notes = _shifts(groups, question, own)
     return Analysis(table, targets, shifted, notes + shift_notes)
 
 
-def _not_replaced(explored: Sequence[str], asked: Sequence[str]) -> list[str]:
+def _not_replaced(explored: Sequence[str], asked: Sequence[str], own: Sequence[str]) -> list[str]:
     """An exploration's limits, less those for which the user gives another bound on the same side of the metric."""
 
     def bound(text: str) -> tuple[str, str]:
-        limit = parse_limit(text)
+        limit = parse_limit(text, own)
         return limit.metric, limit.relation[0]
 
     replaced = set(map(bound, asked))
     return [text for text in explored if bound(text) not in replaced]
 
 
-def _shifts(groups: Sequence[ComparableRows], question: Question) -> tuple[list[Shift], list[str]]:
+def _shifts(groups: Sequence[ComparableRows], question: Question, own: Sequence[str]) -> tuple[list[Shift], list[str]]:
     """How the rankings move between targets, or to another table, within each workload. Also notes on that."""
     notes = []
     if question.against:
@@ -148,9 +153,11 @@ def _shifts(groups: Sequence[ComparableRows], question: Question) -> tuple[list[
         if len({group.target for group in groups}) > _ALL_PAIRS_UP_TO:
             compared = [(first, second) for first, second in compared if first.target == groups[0].target]
 
-    metrics = [find_metric(word) for word in question.metrics] or USUAL
+    metrics = [find_metric(word, own=own) for word in question.metrics] or [*USUAL, *own]
     shifted = []
     for first, second in compared:
+        if first.shared and second.shared and first.shared != second.shared:
+            continue
         if first.workload and second.workload and first.workload != second.workload:
             continue
         found = shifts(first, second, metrics)
@@ -165,8 +172,10 @@ def _shifts(groups: Sequence[ComparableRows], question: Question) -> tuple[list[
     return shifted, notes
 
 
-def _groups(table: Table) -> list[ComparableRows]:
-    groups = split(table.rows, table.name)
+def _groups(table: Table, by: Sequence[str] = ()) -> list[ComparableRows]:
+    groups = split(table.rows, table.name, by, table.reference)
+    if (values := len({group.shared_values for group in groups})) > MAX_TARGETS:
+        raise InputError(f"--group-by gives {values} groups; at most {MAX_TARGETS} can be analysed at once.")
     count = len({group.target for group in groups})
     if count > MAX_TARGETS:
         raise InputError(f"{table.path} has {count} targets; at most {MAX_TARGETS} can be analysed at once.")
@@ -185,7 +194,9 @@ def _check_units(limits: Sequence[TypedLimit], groups: Sequence[ComparableRows])
             raise InputError(f"The limit '{limit.text}' is in '{limit.unit}', but areas here are in {names}.")
 
 
-def _findings(group: ComparableRows, table: Table, question: Question, limits: Sequence[TypedLimit]) -> Findings:
+def _findings(
+    group: ComparableRows, table: Table, question: Question, limits: Sequence[TypedLimit], own: Sequence[str]
+) -> Findings:
     notes = group.notes()
     references = {label: row for label, row in group.rows.items() if row.design == question.reference}
     lost_logic = {*group.without_area, *group.undriven}
@@ -198,22 +209,24 @@ def _findings(group: ComparableRows, table: Table, question: Question, limits: S
     if question.reference and group.rows and not references:
         notes.append(f"The reference {question.reference} has no figures here, so nothing is normalised.")
 
-    goal = find_metric(question.best) if question.best else None
-    wished = [front_metrics(text) for text in question.pareto]
+    goal = find_metric(question.best, own=own) if question.best else None
+    wished = [front_metrics(text, own) for text in question.pareto]
     objectives = wished[0] if wished else []
     recommendation = recommend(group, candidates, limits, goal, objectives)
     balanced = recommend(group, candidates, limits if table.exploration else [], None, objectives)
     fitting = within(candidates, recommendation.limits)
 
-    asked = [find_metric(word) for word in question.metrics]
+    asked = [find_metric(word, own=own) for word in question.metrics]
     if absent := [noun(name) for name in dict.fromkeys(sum(wished, asked)) if group.rows and not group.has(name)]:
         notes.append(f"Asked for, but not known here: {listed(absent)}.")
     metrics = asked or [
         *USUAL,
+        *own,
         *filter(None, [balance_metric(candidates, group.power.activity), recommendation.metric]),
     ]
     rankings = {metric: rank(group.rows, metric, references) for metric in metrics if group.has(metric)}
-    fronts = [pareto_front(fitting, axes) for axes in wished or _usual_fronts(group) if having(candidates, *axes)]
+    drawn = candidates if group.rows else group.quoted
+    fronts = [pareto_front(fitting, axes) for axes in wished or _usual_fronts(group) if having(drawn, *axes)]
 
     bands = planes(fitting, question.planes, by_power=group.power_clock != "own clock")
     exchanges = []
@@ -251,17 +264,20 @@ def _findings(group: ComparableRows, table: Table, question: Question, limits: S
 def _qualified(group: ComparableRows, limits: Sequence[Limit]) -> RowQualifiers:
     """Each row's own qualifiers, and one more for a row that breaks a limit."""
     breaking = having(group.rows, *(limit.metric for limit in limits)).keys() - within(group.rows, limits).keys()
-    found = {label: qualifiers(row) + [_BREAKS_LIMIT] * (label in breaking) for label, row in group.stated.items()}
+    shown = group.stated | group.quoted_as_stated
+    found = {label: qualifiers(row) + [_BREAKS_LIMIT] * (label in breaking) for label, row in shown.items()}
     return RowQualifiers({label: each for label, each in found.items() if each})
 
 
 def _growth(group: ComparableRows, rows: Rows, fronts: Sequence[Front]) -> Growth | None:
-    spent = max(row.explored or 0 for row in [*group.rows.values(), *group.failed.values()])
+    spent = max((row.explored or 0 for row in [*group.rows.values(), *group.failed.values()]), default=0)
     return growth(rows, fronts[0].metrics, spent) if spent and fronts else None
 
 
 def _usual_fronts(group: ComparableRows) -> list[list[str]]:
-    speed = group.first_of("throughput_gbps", "latency_ns", "fmax_mhz")
+    speed = group.first_of(*_SPEEDS)
+    if not group.rows:
+        return [["area", metric] for metric in _SPEEDS if having(group.quoted, "area", metric)][:1]
     # Power at a different clock in each row would favour the slowest clock. Energy per bit does not.
     power = "energy_pj_per_bit" if group.power_clock == "own clock" else "power_mw"
     axes = [metric for metric in ("area", power, speed) if metric and group.has(metric)]

@@ -1,14 +1,20 @@
 """Splits a table into rows that may be compared: one target, one workload, one unit of area, one kind of power."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from dse.analysis.load.derive import power_is_at_fmax
+from dse.analysis.load.naming import NO_TECHNOLOGY
 from dse.analysis.load.table_row import Rows, TableRow, figures, having
-from dse.analysis.metrics import AT_POWER_CLOCK, METRICS, OF_AREA, OF_POWER, heading, listed
+from dse.analysis.metrics import AT_POWER_CLOCK, METRICS, OF_AREA, OF_POWER, heading, listed, without
 from dse.analysis.power_kinds import PowerKind, has_power, most_trusted, power_clock, power_kind
+from dse.model.row import PARAMETER_PREFIX
+
+PRIOR_WORK = "prior work"
+
+_Values = tuple[tuple[str, str | None], ...]
 
 
 @dataclass(frozen=True)
@@ -25,10 +31,31 @@ class ComparableRows:
     """
     failed: Rows
     power: PowerKind
+    shared: Mapping[str, str | None] = field(default_factory=dict)
+    """The value that the rows have in each column of `--group-by`."""
+    quoted_as_stated: Rows = field(default_factory=dict)
+    """Prior work in other technologies. It is shown beside the rows, and is in no ranking, front or pick."""
 
     @property
     def name(self) -> str:
-        return f"{self.target}, {self.workload}" if self.workload else self.target
+        return ", ".join(filter(None, [self.target, self.workload, self.shared_values]))
+
+    @property
+    def shared_values(self) -> str:
+        """The values of `--group-by` in words, such as `Q=3329`."""
+        named = ((name.removeprefix(PARAMETER_PREFIX), value) for name, value in self.shared.items())
+        return ", ".join(f"no {name}" if value is None else f"{name}={value}" for name, value in named)
+
+    @cached_property
+    def quoted(self) -> Rows:
+        """The prior work as it may be drawn on this group's axes: without power that holds at another clock."""
+
+        def fits(row: TableRow) -> bool:
+            if not row.power_clock_mhz:
+                return False
+            return power_is_at_fmax(row) if self.power_clock == "own fmax" else power_clock([row]) == self.power_clock
+
+        return {k: row if fits(row) else without(row, AT_POWER_CLOCK) for k, row in self.quoted_as_stated.items()}
 
     @cached_property
     def power_clock(self) -> str | None:
@@ -66,25 +93,94 @@ class ComparableRows:
             notes.append(f"Not measured, so left out: {listed(causes)}.")
         if self.rows:
             notes += [*_omissions(self), *_power_cautions(self), *_cautions(self)]
+        if self.quoted_as_stated:
+            notes.append(
+                f"Quoted from other technologies, so in no ranking, front or pick: {listed(list(self.quoted))}."
+            )
         return notes
 
 
-def split(rows: Iterable[TableRow], unnamed: str) -> list[ComparableRows]:
-    """One group per target, area unit and workload, in the table's order.
+def split(
+    rows: Sequence[TableRow], unnamed: str, by: Sequence[str] = (), reference: str | None = None
+) -> list[ComparableRows]:
+    """One group per target, area unit, workload and value in the columns `by`, in the table's order.
 
     Rows with no target go by the name `unnamed`. A design with no workloads is in the group of each workload.
     """
     targets: dict[str, list[TableRow]] = defaultdict(list)
     for row in rows:
-        targets[row.target or unnamed].append(row)
+        if not (row.is_quoted and (row.stands_apart or row.target == NO_TECHNOLOGY)):
+            targets[row.target or unnamed].append(row)
     groups = []
     for target, members in targets.items():
         by_unit = _by_area_unit(members)
         for unit, alike in by_unit.items():
             name = f"{target} ({unit or 'no unit'})" if len(by_unit) > 1 else target
             for workload, of_workload in _by_workload(alike).items():
-                groups.append(_group(name, workload, unit, of_workload))
-    return groups
+                for shared, sharing in _by_values(of_workload, by, reference).items():
+                    if len(sharing) > 1 or not sharing[0].is_quoted:
+                        groups.append(replace(_group(name, workload, unit, sharing), shared=dict(shared)))
+    quoted = [row for row in rows if row.is_quoted and row.is_measured]
+    return _with_quoted(groups, quoted) if quoted else groups
+
+
+def _text(row: TableRow, column: str) -> str | None:
+    return None if (cell := row.cell(column)) is None else str(cell)
+
+
+def _by_values(rows: list[TableRow], by: Sequence[str], reference: str | None) -> dict[_Values, list[TableRow]]:
+    """The rows by their values in these columns. A reference that has none of them is in each group."""
+    if not by:
+        return {(): rows}
+    everywhere = [row for row in rows if row.design == reference and all(row.cell(name) is None for name in by)]
+    groups: dict[_Values, list[TableRow]] = defaultdict(lambda: list(everywhere))
+    for row in rows:
+        if row not in everywhere:
+            groups[tuple((name, _text(row, name)) for name in by)].append(row)
+    return groups or {tuple((name, None) for name in by): rows}
+
+
+def _with_quoted(groups: list[ComparableRows], quoted: list[TableRow]) -> list[ComparableRows]:
+    """Set quoted rows beside each group of ours with their unit of area. The rest get a group that ranks nothing."""
+    found, shown = [], set()
+    for group in groups:
+        if not all(row.is_quoted for row in group.stated.values()):
+            own = {row.key for row in group.stated.values()}
+            beside = [row for row in quoted if row.key not in own and _belongs_beside(row, group)]
+            group = replace(group, quoted_as_stated=_labelled_apart(beside, group.stated))
+            shown |= own | {row.key for row in beside}
+        found.append(group)
+    ranked_together = [{row.key for row in group.stated.values()} for group in groups]
+    rest = [row for row in quoted if row.key not in shown]
+    by_unit = _by_area_unit(rest)
+    overviews = [
+        ComparableRows(
+            f"{PRIOR_WORK} ({unit or 'no unit'})" if len(by_unit) > 1 else PRIOR_WORK,
+            *(None, unit, {}, {}, {}, PowerKind()),
+            quoted_as_stated=_labelled_apart(alike, ()),
+        )
+        for unit, alike in by_unit.items()
+        if alike and not any(keys.issuperset(row.key for row in alike) for keys in ranked_together)
+    ]
+    ours = [group for group in found if not all(row.is_quoted for row in group.stated.values()) or group.failed]
+    return [*ours, *overviews, *(group for group in found if not any(group is each for each in ours))]
+
+
+def _belongs_beside(row: TableRow, group: ComparableRows) -> bool:
+    return (
+        (row.area is None or row.area_unit == group.area_unit)
+        and (row.workload is None or group.workload in (None, row.workload))
+        and all(_text(row, name) in (None, value) for name, value in group.shared.items())
+    )
+
+
+def _labelled_apart(rows: Sequence[TableRow], taken: Iterable[str]) -> Rows:
+    """Quoted rows by label. A name that several rows have gets what tells them apart."""
+    uses = Counter([*taken, *(row.design for row in rows)])
+    return {
+        row.design if uses[row.design] == 1 else f"{row.design} [{', '.join(filter(None, row.key[1:]))}]": row
+        for row in rows
+    }
 
 
 def _by_area_unit(rows: list[TableRow]) -> dict[str | None, list[TableRow]]:
@@ -125,11 +221,11 @@ def _group(target: str, workload: str | None, area_unit: str | None, members: li
     ranked: Rows = {}
     for label, row in stated.items():
         if power_kind(row) != power and has_power(row):
-            row = row.with_cells(dict.fromkeys(OF_POWER))
+            row = without(row, OF_POWER)
         if row.area == 0:
-            row = row.with_cells(dict.fromkeys(OF_AREA))
+            row = without(row, OF_AREA)
         if label not in sound:
-            row = row.with_cells(dict.fromkeys([*METRICS, "logic_levels"]))
+            row = without(row, [*METRICS, *row.own_metrics, "logic_levels"])
         ranked[label] = row
     return ComparableRows(target, workload, area_unit, stated, ranked, failed, power)
 
@@ -155,6 +251,10 @@ def _omissions(group: ComparableRows) -> Iterator[str]:
             "Synthesis removes the logic that depends on a net that nothing drives. The row's note names such nets. "
             f"In no {where}: {listed(group.undriven)}."
         )
+    for own in next(iter(group.stated.values())).own_metrics:
+        if lacking := [label for label, row in group.stated.items() if own not in row.own_values]:
+            cause = "its formula lacks a figure or divides by 0" if own.formula else "no bench or driver reported it"
+            yield f"No {own} figure, as {cause}: {listed(lacking)}."
     for metric, name, lost in (
         ("area", "area", "throughput per area, volume and the fronts on area"),
         ("throughput_gbps", "throughput", "throughput per area, energy, volume, planes and exchange rates"),

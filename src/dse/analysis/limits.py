@@ -13,7 +13,9 @@ from dse.errors import InputError
 from dse.model.row import Row
 
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_FORM = re.compile(r"\s*([\w-]+)\s*([<>]=?)\s*((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?)\s*([^\W\d]\S*)?\s*")
+_FORM = re.compile(
+    r"\s*([\w-]+)\s*([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?)\s*((?:[^\W\d]|%)[^<>=]*?)?\s*"
+)
 _SCALES = {
     "MHz": {"khz": -3, "ghz": 3},
     "ns": {"ps": -3, "us": 3, "µs": 3, "ms": 6},
@@ -100,15 +102,19 @@ def unit_scales(column: str, area_unit: str | None) -> dict[str, int]:
     return scales
 
 
-def parse_limit(text: str) -> TypedLimit:
+def parse_limit(text: str, own: Sequence[str] = ()) -> TypedLimit:
     match = _FORM.fullmatch(text)
     if not match:
         raise InputError(
             f"Cannot read the limit '{text}'. Write a metric, one of < <= > >=, and a number with no commas, in "
             "quotation marks: 'area < 20 kGE' or 'throughput >= 1.5'."
         )
-    limit = TypedLimit(text.strip(), find_metric(match[1]), match[2], Decimal(match[3]), match[4] or "")
+    limit = TypedLimit(text.strip(), find_metric(match[1], own=own), match[2], Decimal(match[3]), match[4] or "")
+    if limit.amount < 0 and limit.metric not in own:
+        raise InputError(f"Cannot read the limit '{text}': {noun(limit.metric)} is never negative.")
+    if limit.unit.endswith("Bps") and limit.unit != METRICS[limit.metric].unit:
+        raise InputError(f"The limit '{limit.text}' may mean bits or bytes. Write it in kbps, Mbps or Gbps.")
     if not limit.depends_on_area_unit and limit.on(None) is None:
-        own = METRICS[limit.metric].unit or "plain numbers"
-        raise InputError(f"The limit '{limit.text}' is in '{limit.unit}', but {noun(limit.metric)} is in {own}.")
+        its_unit = METRICS[limit.metric].unit or "plain numbers"
+        raise InputError(f"The limit '{limit.text}' is in '{limit.unit}', but {noun(limit.metric)} is in {its_unit}.")
     return limit

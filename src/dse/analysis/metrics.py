@@ -1,12 +1,14 @@
 """The metrics that designs are ranked on: their names, units and printed form, and what qualifies each."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from dse.analysis.load.table_row import HistoryRow, TableRow
 from dse.errors import InputError, suggestion
-from dse.model.columns import Column, columns_of
+from dse.model.columns import SHORT_NAMES as SHORT_NAMES
+from dse.model.columns import Column, Columns, columns_of
+from dse.model.own_metrics import OwnMetric
 from dse.model.qualifiers import Qualifier, Quantity, texts
 
 ALL_COLUMNS = columns_of(TableRow)
@@ -15,7 +17,7 @@ TRIAL_COLUMNS = {
     "tool_seconds": Column("tool_seconds", float, "Tool time", "s"),
 }
 READABLE_COLUMNS = columns_of(HistoryRow) | TRIAL_COLUMNS
-METRICS = {name: column for name, column in ALL_COLUMNS.items() if column.better}
+METRICS = Columns({name: column for name, column in ALL_COLUMNS.items() if column.better})
 
 USUAL = (
     "fmax_mhz",
@@ -35,17 +37,6 @@ OF_AREA = ("area", "area_um2", "luts", "slices", "clbs", "throughput_per_area", 
 OF_SPEED = ("fmax_mhz", "period_ns", "latency_ns", "throughput_gbps", "throughput_per_area")
 FOLLOW_FMAX = (*OF_SPEED, "area_latency", "area_period")
 
-SHORT_NAMES = {
-    "fmax": "fmax_mhz",
-    "period": "period_ns",
-    "latency": "latency_ns",
-    "throughput": "throughput_gbps",
-    "power": "power_mw",
-    "dynamic": "dynamic_mw",
-    "glitch": "glitch_mw",
-    "leakage": "leakage_mw",
-    "energy": "energy_pj_per_bit",
-}
 _METRICS: dict[Quantity, frozenset[str]] = {
     "speed": frozenset(FOLLOW_FMAX),
     "area": frozenset((*OF_AREA, "ffs")),
@@ -53,19 +44,39 @@ _METRICS: dict[Quantity, frozenset[str]] = {
 }
 
 
-def find_metric(word: str, among: Sequence[str] = tuple(METRICS)) -> str:
-    """The column that a user means by `word`, such as `throughput` or `Throughput-per-area`."""
+def rests_on(metric: str, columns: Collection[str]) -> bool:
+    """Whether the metric is one of these columns, or an own metric whose formula uses one."""
+    return metric in columns or (isinstance(metric, OwnMetric) and not metric.inputs.isdisjoint(columns))
+
+
+def without(row: TableRow, columns: Collection[str]) -> TableRow:
+    """The row without these figures, and without the own metrics that rest on them."""
+    row = without_own_values(row, columns)
+    return row.with_cells({name: None for name in columns if name in ALL_COLUMNS})
+
+
+def without_own_values(row: TableRow, columns: Collection[str]) -> TableRow:
+    """The row without the own metrics that rest on these columns, even where its table states them."""
+    lost = {metric for metric in row.own_metrics if rests_on(metric, columns)}
+    if not lost:
+        return row
+    values = {name: value for name, value in row.own_values.items() if name not in lost}
+    return replace(row, own_values=values, constants={k: v for k, v in row.constants.items() if k not in lost})
+
+
+def find_metric(word: str, among: Sequence[str] = tuple(METRICS), own: Sequence[str] = ()) -> str:
+    """The column that a user means by `word`, such as `throughput` or `Throughput-per-area`, or one of their `own`."""
     name = word.strip().lower().replace("-", "_")
     name = SHORT_NAMES.get(name, name)
-    if name not in among:
-        short = {full: brief for brief, full in SHORT_NAMES.items()}
-        raise InputError(f"Unknown metric '{word}'. {suggestion(word, (short.get(name, name) for name in among))}")
-    return name
+    if found := [metric for metric in (*own, *among) if metric.lower() == name]:
+        return found[0]
+    short = {full: brief for brief, full in SHORT_NAMES.items()}
+    raise InputError(f"Unknown metric '{word}'. {suggestion(word, (short.get(name, name) for name in (*own, *among)))}")
 
 
-def front_metrics(text: str) -> list[str]:
+def front_metrics(text: str, own: Sequence[str] = ()) -> list[str]:
     """The metrics of a Pareto front, from a text such as `area,throughput`."""
-    metrics = list(dict.fromkeys(map(find_metric, text.split(","))))
+    metrics = list(dict.fromkeys(find_metric(word, own=own) for word in text.split(",")))
     if len(metrics) not in (2, 3):
         raise InputError(f"A Pareto front takes two or three different metrics, as in 'area,throughput', not '{text}'.")
     return metrics
@@ -86,7 +97,7 @@ def heading(metric: str, area_unit: str | None, clock: str | None = None) -> str
 def noun(metric: str) -> str:
     """The metric's name in the middle of a sentence."""
     label = ALL_COLUMNS[metric].label
-    return label if label[1].isupper() else label[0].lower() + label[1:]
+    return label if label[1:2].isupper() else label[0].lower() + label[1:]
 
 
 def cost(metric: str, value: float) -> float:
@@ -131,7 +142,7 @@ def bearing_on(found: Iterable[Qualifier], metrics: Sequence[str]) -> list[Quali
         each
         for each in found
         if len(each.quantities) == len(_METRICS)
-        or any(not _METRICS[quantity].isdisjoint(metrics) for quantity in each.quantities)
+        or any(rests_on(metric, _METRICS[quantity]) for quantity in each.quantities for metric in metrics)
     ]
 
 

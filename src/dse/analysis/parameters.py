@@ -3,14 +3,14 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import geometric_mean
 
 from dse.analysis.load.derive import power_is_at_fmax
 from dse.analysis.load.table_row import TableRow
-from dse.analysis.metrics import AT_POWER_CLOCK, bearing_on, listed
+from dse.analysis.metrics import AT_POWER_CLOCK, bearing_on, listed, rests_on
 from dse.model.design import Value
 from dse.model.qualifiers import Qualifier, qualifiers
 from dse.model.row import RowKey
@@ -181,9 +181,9 @@ def _steps(
 def _factor(pairs: Sequence[_Pair], metric: str, found: Iterable[Qualifier]) -> Factor | None:
     """The factor on a metric, or None where no pair has the metric or where it goes from or to 0."""
     ratios = []
-    is_power = metric in AT_POWER_CLOCK
+    is_power = rests_on(metric, AT_POWER_CLOCK)
     for before, after in pairs:
-        old, new = getattr(before, metric), getattr(after, metric)
+        old, new = before.number(metric), after.number(metric)
         if old is None or new is None or old == new == 0:
             continue
         if is_power and not _at_like_clocks(before, after):
@@ -225,6 +225,15 @@ def families(rows: Iterable[TableRow]) -> dict[str, list[TableRow]]:
         name = f"{name}{suffix}"
         named[f"{name} ({architecture})" if name in named else name] = members
     return named
+
+
+def name_without(design: str, parameters: Collection[str]) -> str:
+    """A name such as `fir(TAPS=4, WIDTH=8)` without the values of these parameters."""
+    swept = _SWEPT.fullmatch(design)
+    if not swept:
+        return design
+    kept = [each for each in re.split(r", (?=\w+=)", swept[2]) if each.partition("=")[0] not in parameters]
+    return swept[1] + (f"({', '.join(kept)})" if kept else "") + design[swept.end(2) + 1 :]
 
 
 def values_in_name(row: TableRow) -> dict[str, str]:

@@ -10,7 +10,7 @@ from dse.analysis.groups import ComparableRows
 from dse.analysis.limits import Limit, Miss, TypedLimit, misses
 from dse.analysis.load.derive import power_is_at_fmax
 from dse.analysis.load.table_row import Rows, figure, having
-from dse.analysis.metrics import FOLLOW_FMAX, OF_POWER, OF_SPEED, cost, listed, noun, number
+from dse.analysis.metrics import FOLLOW_FMAX, OF_POWER, OF_SPEED, cost, listed, noun, number, rests_on
 from dse.analysis.power_kinds import power_kind
 from dse.analysis.ranking import pareto_front
 from dse.model.qualifiers import meanings, qualifiers, texts
@@ -98,7 +98,7 @@ def recommend(
     runner_up = next(iter(others), None)
 
     cautions = _cautions(fitting[pick], metric, limits)
-    if metric in FOLLOW_FMAX and runner_up and any(row.relaxed_for_mhz for row in rivals.values()):
+    if rests_on(metric, FOLLOW_FMAX) and runner_up and any(row.relaxed_for_mhz for row in rivals.values()):
         cautions.append("This rests on the fmax of netlists that were relaxed for a fixed clock, so it may mislead.")
     if goal and not has_goal:
         cautions.insert(0, f"There is no {noun(goal)} figure to choose by.")
@@ -140,7 +140,7 @@ def _missing_their_clock(rows: Rows) -> set[str]:
 
 def _distance(missed: Sequence[Miss]) -> list[float]:
     """How far a row is from its limits: each miss as a share of its limit, or of 1 for a limit of 0, worst first."""
-    return sorted((abs(miss.value - miss.limit.value) / (miss.limit.value or 1) for miss in missed), reverse=True)
+    return sorted((abs(miss.value - miss.limit.value) / abs(miss.limit.value or 1) for miss in missed), reverse=True)
 
 
 def _cautions(row: Row, metric: str, limits: Sequence[Limit]) -> list[str]:
@@ -153,7 +153,7 @@ def _cautions(row: Row, metric: str, limits: Sequence[Limit]) -> list[str]:
     if metric == "area_period":
         cautions.append("With no cycle counts this compares clocks, not work done.")
     asked = {metric, *(limit.metric for limit in limits)}
-    if asked & {*OF_POWER} and power_kind(row).lacks_glitches:
+    if any(rests_on(name, OF_POWER) for name in asked) and power_kind(row).lacks_glitches:
         cautions.append("This rests on zero-delay power, so it may be the wrong choice.")
     if asked & {"power_mw", "dynamic_mw"} and asked & {*OF_SPEED} and not power_is_at_fmax(row):
         clock = number(figure(row, "power_clock_mhz"))

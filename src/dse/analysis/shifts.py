@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dse.analysis.groups import ComparableRows
 from dse.analysis.load.derive import power_is_at_fmax
 from dse.analysis.load.table_row import TableRow, figure, having
-from dse.analysis.metrics import AT_POWER_CLOCK, OF_POWER, bearing_on, cost
+from dse.analysis.metrics import AT_POWER_CLOCK, OF_POWER, bearing_on, cost, rests_on
 from dse.analysis.ranking import best_first
 from dse.model.qualifiers import meanings, qualifiers
 
@@ -69,9 +69,9 @@ def power_is_alike(first: ComparableRows, second: ComparableRows) -> bool:
 
 
 def _measured_alike(first: ComparableRows, second: ComparableRows, metric: str) -> bool:
-    if metric in OF_POWER and not power_is_alike(first, second):
+    if rests_on(metric, OF_POWER) and not power_is_alike(first, second):
         return False
-    if metric in AT_POWER_CLOCK:
+    if rests_on(metric, AT_POWER_CLOCK):
         # Power at each design's own fmax and power at one clock for all are different quantities.
         return len({all(map(power_is_at_fmax, having(group.rows, metric).values())) for group in (first, second)}) == 1
     return True

@@ -8,8 +8,7 @@ import click
 from rich.console import Console
 
 from dse.analysis.findings import Findings, analyze
-from dse.analysis.load.joining import join
-from dse.analysis.load.table import load_table
+from dse.analysis.load.joining import load_joined
 from dse.analysis.question import Question
 from dse.cli.listing import print_listing, print_notes, terminal
 from dse.cli.question import question_options
@@ -34,7 +33,7 @@ def command(table: tuple[Path, ...], top: int, as_json: bool, **options: Any) ->
     Example: dse analyze results/blamka --target osu018 --limit 'area < 30 kGE' --best throughput
     """
     question = Question(**options)
-    analysis = analyze(join([load_table(path) for path in table]), question)
+    analysis = analyze(load_joined(table), question)
     if as_json:
         print_json(analysis.to_json())
         return

@@ -12,6 +12,7 @@ from dse.cli import options, running
 from dse.cli.rows import print_json, print_notes, print_rows
 from dse.config.study import load_space
 from dse.errors import InputError
+from dse.model.own_metrics import own_metrics
 from dse.model.qualifiers import qualifiers, texts
 from dse.model.status import MEASURED
 from dse.model.study import Study
@@ -57,16 +58,19 @@ def command(
 
     Given a measured TABLE, which is a CSV or a results folder, take the figures from it and start no tool.
     """
-    objectives = tuple(front_metrics(pareto))
-    request = ExplorationRequest(
-        objectives, parse_budget(budgets, tool_time), tuple(map(parse_limit, limits)), seed, workload
-    )
+    budget = parse_budget(budgets, tool_time)
+
+    def asked(own: Sequence[str]) -> tuple[ExplorationRequest, ExplorationProgress]:
+        objectives = tuple(front_metrics(pareto, own))
+        typed = tuple(parse_limit(text, own) for text in limits)
+        return ExplorationRequest(objectives, budget, typed, seed, workload), ExplorationProgress(objectives)
+
     spent = None
-    observer = ExplorationProgress(objectives)
     if source.is_dir() or source.suffix.lower() in _TABLE_SUFFIXES or source.name == "results.json":
         if tool_time:
             raise InputError("A table takes no tool time. Give a --budget in place of --tool-time.")
         table = load_table(source)
+        request, observer = asked(table.metrics)
         for note in table.notes:
             observer.notice(note)
         chosen = replace(table, rows=selected(table.rows, designs, targets))
@@ -74,6 +78,7 @@ def command(
         progress = explore_table(chosen, request, out, jobs or 1, observer, force, table)
     else:
         study, makers = load_space(source, designs, targets)
+        request, observer = asked(own_metrics(study.metrics))
         out = options.out_folder(out, study)
         resources = Resources(jobs, cluster=options.cluster(source, scheduler), retry_timeouts=retry_timeouts)
         progress, spent = explore_config(study, makers, request, out, resources, observer, force)
@@ -81,7 +86,7 @@ def command(
     if as_json:
         _print_json(progress, spent, out)
     else:
-        _print_front(progress, objectives)
+        _print_front(progress, request.objectives)
         print_notes(progress.rows)
         click.echo(f"\n{_summary(progress, spent)}")
 

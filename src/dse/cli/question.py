@@ -11,6 +11,9 @@ question_options = option_group(
     click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these designs out. Repeatable."),
     click.option("--target", "targets", multiple=True, metavar="GLOB", help="Only these targets. Repeatable."),
     click.option("--workload", "workloads", multiple=True, metavar="GLOB", help="Only these workloads. Repeatable."),
+    click.option(
+        "--group-by", multiple=True, metavar="NAME", help="Compare only rows that share this parameter. Repeatable."
+    ),
     click.option("--reference", metavar="DESIGN", help="Normalise to this design, and choose among the others."),
     click.option("--reference-competes", is_flag=True, help="Let the reference be picked too."),
     click.option("--metric", "metrics", multiple=True, metavar="METRIC", help="Rank on these metrics. Repeatable."),

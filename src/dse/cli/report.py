@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from dse.analysis.findings import analyze
-from dse.analysis.load.joining import join
-from dse.analysis.load.table import load_table, with_trials
+from dse.analysis.load.joining import load_joined
 from dse.analysis.question import Question
 from dse.cli.question import question_options
 from dse.cli.rows import print_json
@@ -61,7 +60,7 @@ def command(
     **options: Any,
 ) -> None:
     """Write report.html, figures/ and tables/ for TABLE, a results folder or a CSV. Several tables are joined."""
-    joined = join([with_trials(load_table(path)) for path in table])
+    joined = load_joined(table, trials=True)
     if joined.partial:
         click.echo(joined.partial, err=True)
     analysis = analyze(joined, Question(**options))

@@ -23,7 +23,7 @@ SHORT_NAMES = {
 }
 _OF_THE_ANALYSIS = (
     *("volume", "area_latency", "area_period", "useful_mw", "technology", "citation", "quoted_from", "texts"),
-    *("joined_from", "date", "revision", "qualifiers"),
+    *("stands_apart", "joined_from", "date", "revision", "qualifiers", "pareto_front", "front", "partial_sweep"),
 )
 """The names that an analysis, a history or the page adds to a row's own."""
 

@@ -38,6 +38,9 @@ def qualifiers(row: Row) -> list[Qualifier]:
             "and the figures are not those of the intended circuit."
         )
         found.append(Qualifier("undriven", _counted(row.undriven_nets, "undriven net"), meaning, EVERY_QUANTITY))
+    if row.is_quoted:
+        meaning = "Quoted figures come from other work, with its own technology and tools, and were not measured here."
+        found.append(Qualifier("quoted", "quoted", meaning, EVERY_QUANTITY))
     return [*found, *_of_netlist(row), *_of_power(row)]
 
 

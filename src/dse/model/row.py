@@ -232,7 +232,7 @@ class Row:
 
     def number(self, column: str) -> float | None:
         """The value in a column, if it is a number."""
-        value = self.cell(column)
+        value: Cell = getattr(self, column) if column in self.__dataclass_fields__ else Row.cell(self, column)
         return None if isinstance(value, str) else value
 
     def cells(self) -> dict[str, Cell]:
@@ -240,7 +240,7 @@ class Row:
         known: dict[str, Cell] = {}
         for each in fields(self):
             cell = getattr(self, each.name)
-            if isinstance(cell, str | int | float) and cell != "":
+            if isinstance(cell, str | int | float) and not isinstance(cell, bool) and cell != "":
                 known[each.name] = cell
         known |= self.own_values
         for port, mhz in self.clock_fmax_mhz.items():
@@ -286,7 +286,8 @@ class Row:
         """The number that a name in a formula stands for: a column's, or else a parameter's."""
         if name in self.__dataclass_fields__ or name.startswith(CLOCK_PREFIX):
             return self.number(name)
-        value = self.parameter(name.removeprefix(PARAMETER_PREFIX))
+        name = name.removeprefix(PARAMETER_PREFIX)
+        value = self.constants.get(name, self.parameters.get(name))  # `parameters` may hold a value's label
         with suppress(ValueError, OverflowError):
             return None if value is None else float(_TRUTHS.get(str(value), value))
         return None

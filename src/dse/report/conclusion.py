@@ -73,6 +73,8 @@ def _amount(found: Findings, label: str, metric: str, value: float | None = None
 
 
 def _why_none(found: Findings) -> str:
+    if found.group.quoted and not found.group.stated:
+        return "These rows are of different or unstated technologies, so none is picked over another."
     if found.group.undriven:
         return "No design is free of undriven nets and has an area."
     return "Every area is 0." if found.group.without_area else "No design has figures on this target."

@@ -58,9 +58,10 @@ def figures_and_tables(analysis: Analysis, formats: Collection[str], style: Styl
         if "tex" in formats:
             files[f"tables/{stem}.tex"] = latex(item, stem if style.floats else None)
     if "csv" in formats:
-        rows = [row.cells() for row in analysis.table.rows]
+        rows = [{**row.texts, **row.cells()} for row in analysis.table.rows]
         present = dict.fromkeys(name for row in rows for name in row)
         columns = [name for name in ALL_COLUMNS if name in present]
+        columns += [*analysis.table.metrics, *dict.fromkeys(name for row in analysis.table.rows for name in row.texts)]
         columns += [name for name in present if name.startswith(PARAMETER_PREFIX)]
         files["tables/rows.csv"] = to_csv(rows, columns)
     return _figures(charts, [name for name in FIGURE_FORMATS if name in formats]) | files

@@ -1,20 +1,27 @@
-"""Reads a CSV in our columns, as `dse` writes it or as a spreadsheet saves it, with a decimal point or comma."""
+"""Reads a CSV as `dse` writes it, as a spreadsheet saves it, or as it is typed from papers."""
 
 import csv
 import io
 import itertools
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from dse.analysis.metrics import READABLE_COLUMNS, listed
+from dse.analysis.load.headings import FOOTNOTE_MARKS, CsvColumn, is_header, read_header
+from dse.analysis.load.units import Conversion, plain_unit
+from dse.analysis.metrics import METRICS, READABLE_COLUMNS, listed
 from dse.errors import InputError, suggestion
-from dse.model.row import CLOCK_PREFIX, PARAMETER_PREFIX
 from dse.results.csv_text import unguard
-from dse.results.partial import PARTIAL
 
 _HEADER_WITHIN = 20
-_UNKNOWN = {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
+_UNKNOWN = {"", "-", "--", "\u2013", "\u2014", "\u2212", "---", "?", "nan", "null", "none"}
+_UNKNOWN |= {"na", "n/a", "#n/a", "n.a.", "n/r", "n.r."}
+_FIGURE = re.compile(
+    rf"([-+]?[\d.,'\u2019 ]*[\d.,](?:[eE][-+]?\d+)?) *((?:[A-Za-zµμ%][^{FOOTNOTE_MARKS}]*?)?) *([{FOOTNOTE_MARKS}]*)",
+    re.ASCII,
+)
+_FOOTNOTE = re.compile(rf"([{FOOTNOTE_MARKS}]+)[:)]? *(.+)")
+_UNIT_OR_NOTHING = re.compile(r"([(\[].*[)\]])?")
 _FORM = r"[+-]?((\d+|[1-9]\d{0,2}([GROUP'\u2019\s]\d{3})+)([MARK]\d*)?|[MARK]\d+)([eE][+-]?\d+)?"
 _FORMS = {
     "point": re.compile(_FORM.replace("MARK", ".").replace("GROUP", ","), re.ASCII),
@@ -30,45 +37,127 @@ class Sheet:
     """The known cells of each row, not yet checked, by the row's file and line."""
     columns: list[str]
     notes: list[str]
+    free_text: Sequence[str] = ()
+    """The headings of the columns that are none of ours. Each row has their cells under `texts`."""
 
 
 def read_csv(text: str, source: str, max_rows: int, wanted: Collection[str] = READABLE_COLUMNS) -> Sheet:
-    """Read the parameters and the `wanted` columns."""
+    """Read the parameters and the `wanted` columns in our units, and keep every other column as text."""
     delimiter = _delimiter(text, source)
     records = _records(text, delimiter, source)
-    header_place, header = next(record for record in records if _is_header(record[1]))
-    names = [_column_name(cell) for cell in header]
-    if twice := [name for name in names if name and names.count(name) > 1]:
-        raise InputError(f"{header_place}: the column '{twice[0]}' appears twice.")
-    texts = [name for name in names if name in wanted or name.startswith(PARAMETER_PREFIX)]
-    units = {name: READABLE_COLUMNS[name].unit for name in texts if name in wanted and _is_numeric(name)}
-    units |= {name: "MHz" for name in names if name.startswith(CLOCK_PREFIX) and "fmax_mhz" in wanted}
-    width = max(index for index, name in enumerate(names, 1) if name)
+    header_place, header = next(record for record in records if is_header(record[1]))
+    headings = header
+    first = list(itertools.islice(records, 1))
+    if first and all(map(_UNIT_OR_NOTHING.fullmatch, first[0][1])):  # units on a line of their own
+        headings = [" ".join(pair).strip() for pair in itertools.zip_longest(header, first.pop()[1], fillvalue="")]
+    columns = read_header(headings, header_place, wanted)
+    width = max(index for index, column in enumerate(columns, 1) if column.heading)
+    # Words come first, then our own names before their synonyms, and area before what is divided by it.
+    order = sorted(
+        (item for item in enumerate(columns) if item[1].heading),
+        key=lambda item: (item[1].kind == "figure", item[1].name != "area", item[1].is_synonym),
+    )
 
-    rows: dict[str, dict[str, object]] = {}
-    figures: dict[str, str] = {}
-    for place, cells in records:
+    lines: dict[str, list[str]] = {}
+    footnotes: dict[str, str] = {}
+    for place, cells in itertools.chain(first, records):
         if cells == header:
             continue
-        if len(rows) == max_rows:
+        if not any(cells[1:]) and (footnote := _FOOTNOTE.fullmatch(cells[0])):
+            footnotes[footnote[1]] = footnote[2]
+            continue
+        if len(lines) == max_rows:
             raise InputError(f"{source} has more than {max_rows:,} rows, the most that can be read. Split it.")
-        _check_width(cells, width, len(names), place)
-        row = rows.setdefault(place, {})
-        for name, cell in zip(names, cells, strict=False):
-            if name in units and cell.lower() not in _UNKNOWN:
-                row[name] = figure = cell.removesuffix(units[name]).strip()
-                figures.setdefault(figure, f"{place}, column {name}")
-            elif cell and name not in units and name in texts:
-                row[name] = unguard(cell)
+        _check_width(cells, width, len(columns), place)
+        lines[place] = cells
 
-    values, notes = read_numbers(figures, comma_separated=delimiter == ",")
-    for row in rows.values():
-        row.update({name: values[str(row[name])] for name in units if name in row})
-    return Sheet(rows, names, notes + _ignored([name for name in names if name != PARTIAL], source))
+    reader = _CellReader(lines, order, footnotes, comma_separated=delimiter == ",")
+    rows = {place: reader.row(place, cells) for place, cells in lines.items()}
+    names = [column.name for column in columns if column.kind != "free text"]
+    free_text = [column.heading for column in columns if column.kind == "free text" and column.heading]
+    return Sheet(rows, names, [*reader.notes, *_kept_as_text(free_text, names, source)], free_text)
 
 
-def _is_numeric(name: str) -> bool:
-    return name != PARTIAL and READABLE_COLUMNS[name].kind is not str
+class _CellReader:
+    """Reads the cells of a file's rows, once it has seen which decimal mark all their numbers have."""
+
+    def __init__(
+        self,
+        lines: Mapping[str, list[str]],
+        columns: Sequence[tuple[int, CsvColumn]],
+        footnotes: Mapping[str, str],
+        comma_separated: bool,
+    ) -> None:
+        self._columns = columns
+        self._footnotes = footnotes
+        self._parts: dict[str, tuple[str, str, str]] = {}
+        """The number, the unit and the footnote marks of each cell that holds a figure."""
+        self._conversions: dict[tuple[int, str], Conversion] = {}
+        places: dict[str, str] = {}
+        figures = [(index, column) for index, column in columns if column.kind == "figure"]
+        for place, cells in lines.items():
+            for index, column in figures:
+                cell = cells[index]
+                if cell not in self._parts and not _is_unknown(cell):
+                    match = _FIGURE.fullmatch(cell.translate(_PLAIN))
+                    self._parts[cell] = (match[1], match[2], match[3]) if match else (cell, "", "")
+                    places.setdefault(self._parts[cell][0], f"{place}, column {column.heading}")
+        self._values, notes = read_numbers(places, comma_separated)
+        self.notes = dict.fromkeys(notes)
+
+    def row(self, place: str, cells: list[str]) -> dict[str, object]:
+        row: dict[str, object] = {}
+        texts: dict[str, str] = {}
+        for index, column in self._columns:
+            cell = cells[index]
+            if not cell:
+                continue
+            if column.kind == "figure":
+                if cell in self._parts and not self._take_figure(row, index, column, cell, place):
+                    texts[column.heading] = cell
+            elif column.name in ("technology", "citation", "note"):
+                if not _is_unknown(cell):
+                    word = f"{cell} {column.unit}" if column.unit and cell[-1].isdigit() else unguard(cell)
+                    row[column.name] = f"{row[column.name]}, {word}" if column.name in row else word
+            else:
+                (row if column.kind == "word" else texts)[column.name] = unguard(cell)
+        return row | {"texts": texts} if texts else row
+
+    def _take_figure(self, row: dict[str, object], index: int, column: CsvColumn, cell: str, place: str) -> bool:
+        """Put the figure into the row, unless another column has given that figure, or another unit or clock."""
+        number, unit, marks = self._parts[cell]
+        if (index, unit) not in self._conversions:
+            self._conversions[index, unit] = self._conversion(column, cell, unit, place)
+        found = self._conversions[index, unit]
+        if found.column == "area" and found.area_unit and "area" not in row and "area_unit" in row:
+            if plain_unit(unit or column.unit).lower().rstrip("s") != str(row["area_unit"]).lower().rstrip("s"):
+                raise InputError(f"{place}: area is in {unit or column.unit}, but area_unit is {row['area_unit']}.")
+            del row["area_unit"]
+        if found.column in row:
+            return False
+        if found.area_unit or found.power_clock_mhz:
+            setting = {"area_unit": found.area_unit} if found.area_unit else {"power_clock_mhz": found.power_clock_mhz}
+            if any(row.setdefault(name, value) != value for name, value in setting.items()):
+                return False
+        row[found.column] = found.of(self._values[number])
+        if marks:
+            meaning = self._footnotes.get(marks, f"marked {marks} in the source")
+            row["note"] = "; ".join(filter(None, [str(row.get("note", "")), f"{column.heading}: {meaning}"]))
+            self.notes[f"{place}, column {column.heading}: '{cell}' is read as {number} ({meaning})."] = None
+        return True
+
+    def _conversion(self, column: CsvColumn, cell: str, unit: str, place: str) -> Conversion:
+        try:
+            found = column.conversion(unit)
+        except ValueError as fault:
+            raise InputError(f"{place}, column {column.heading}: cannot read '{cell[:40]}': {fault}") from None
+        if found.remark:
+            self.notes[found.remark] = None
+        return found
+
+
+def _is_unknown(cell: str) -> bool:
+    return cell.lower().rstrip(FOOTNOTE_MARKS) in _UNKNOWN
 
 
 def _records(text: str, delimiter: str, source: str, strict: bool = True) -> Iterator[tuple[str, list[str]]]:
@@ -89,25 +178,12 @@ def _delimiter(text: str, source: str) -> str:
     """The separator that makes a header of one of the first lines. Titles may stand above it."""
     for delimiter in ",;\t|":
         first = itertools.islice(_records(text[:65536], delimiter, source, strict=False), _HEADER_WITHIN)
-        if any(_is_header(cells) for _, cells in first):
+        if any(is_header(cells) for _, cells in first):
             return delimiter
     raise InputError(
         f"{source}: no header in the first {_HEADER_WITHIN} lines. A table needs a column named 'design', or columns "
         "named param_*, and figures such as area, period_ns or power_mw, separated by commas, semicolons or tabs."
     )
-
-
-def _is_header(cells: list[str]) -> bool:
-    return sum(map(bool, cells)) > 1 and any(re.fullmatch(r"design|param_\w+", cell.lower()) for cell in cells)
-
-
-def _column_name(cell: str) -> str:
-    """The column that a heading means: `Fmax (MHz)` is `fmax_mhz`. Parameters and clocks keep their case."""
-    if cell.lower().startswith(PARAMETER_PREFIX):
-        return PARAMETER_PREFIX + cell[len(PARAMETER_PREFIX) :]
-    if cell.startswith(CLOCK_PREFIX):
-        return cell
-    return re.sub(r"[\s\-_()\[\]]+", "_", cell.lower()).strip("_")
 
 
 def _check_width(cells: list[str], named: int, most: int, place: str) -> None:
@@ -119,14 +195,12 @@ def _check_width(cells: list[str], named: int, most: int, place: str) -> None:
         raise InputError(f"{count} Keep an empty cell for each unknown value, and remove lines that are not results.")
 
 
-def _ignored(names: list[str], source: str) -> list[str]:
-    prefixes = (PARAMETER_PREFIX, CLOCK_PREFIX)
-    unknown = [name for name in names if name and name not in READABLE_COLUMNS and not name.startswith(prefixes)]
-    if not unknown:
+def _kept_as_text(headings: list[str], names: list[str], source: str) -> list[str]:
+    if not headings:
         return []
-    hints = (suggestion(name, set(READABLE_COLUMNS) - set(names)) for name in unknown)
+    hints = (suggestion(heading, set(METRICS) - set(names)) for heading in headings)
     hint = next((hint for hint in hints if hint.startswith("Did")), "")
-    return [f"Unknown columns of {source} are ignored: {listed(unknown)}. {hint}".rstrip()]
+    return [f"Columns of {source} that are kept as text, and not ranked: {listed(headings)}. {hint}".rstrip()]
 
 
 def read_numbers(places: Mapping[str, str], comma_separated: bool) -> tuple[dict[str, float], list[str]]:

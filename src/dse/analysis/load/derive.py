@@ -13,7 +13,7 @@ def complete(stated: Row) -> TableRow:
     """The row with every figure that follows from those it states."""
     row = _with_clocks(stated if isinstance(stated, TableRow) else TableRow() | stated)
     implied = derived(row)
-    latency_ns = row.latency_ns or implied.latency_ns
+    latency_ns = row.latency_ns or implied.latency_ns or _product(row.latency_cycles, row.period_ns)
     throughput_gbps = row.throughput_gbps or implied.throughput_gbps
     if not throughput_gbps and row.bits and latency_ns and row.latency_cycles is None:
         throughput_gbps = row.bits / latency_ns
@@ -25,7 +25,7 @@ def complete(stated: Row) -> TableRow:
     energy_pj_per_bit = row.energy_pj_per_bit
     if not energy_pj_per_bit and not _differ(row.throughput_gbps, implied.throughput_gbps):
         energy_pj_per_bit = implied.energy_pj_per_bit
-    if not energy_pj_per_bit and throughput_gbps:
+    if not energy_pj_per_bit and throughput_gbps and not lacks_power_clock(row):
         energy_pj_per_bit = _energy_from_throughput(row, throughput_gbps)
 
     return replace(
@@ -39,7 +39,12 @@ def complete(stated: Row) -> TableRow:
         area_latency=_product(row.area, latency_ns) or row.area_latency,
         area_period=_product(row.area, row.period_ns) or row.area_period,
         useful_mw=_useful_power(row),
-    )
+    ).with_formulas()
+
+
+def lacks_power_clock(row: TableRow) -> bool:
+    """Whether the row is cited work that gives no clock for its power. Papers often give power far below fmax."""
+    return bool(row.citation or row.technology) and not row.power_clock_mhz
 
 
 def _with_clocks(row: TableRow) -> TableRow:
@@ -52,7 +57,7 @@ def _with_clocks(row: TableRow) -> TableRow:
         period_ns = row.latency_ns / cycles
     if not fmax_mhz and period_ns:
         fmax_mhz = 1000 / period_ns
-    if not power_clock_mhz and row.power_mw and fmax_mhz:
+    if not power_clock_mhz and row.power_mw and fmax_mhz and not lacks_power_clock(row):
         power_clock_mhz = min(fmax_mhz, row.requested_mhz or fmax_mhz)
     if (period_ns, fmax_mhz, power_clock_mhz) == (row.period_ns, row.fmax_mhz, row.power_clock_mhz):
         return row
@@ -76,8 +81,8 @@ def _useful_power(row: TableRow) -> float | None:
     return max(0.0, row.dynamic_mw - row.clock_mw - (row.glitch_mw or 0))
 
 
-def _product(area: float | None, factor: float | None) -> float | None:
-    return area * factor if area and factor else None
+def _product(first: float | None, second: float | None) -> float | None:
+    return first * second if first and second else None
 
 
 def throughput_disagrees(row: Row) -> bool:

@@ -5,11 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dse.analysis.load.table import Table, TargetPlatform, design_names
+from dse.analysis.load.table import Table, TargetPlatform, design_names, load_table, with_trials
 from dse.analysis.load.table_row import AnyRow, TableRow
 from dse.analysis.metrics import listed
 from dse.errors import InputError, suggestion
+from dse.model.own_metrics import OwnMetric, united
 from dse.model.row import Row, RowKey
+
+
+def load_joined(paths: Sequence[Path], trials: bool = False) -> Table:
+    """Load tables as one. A CSV among them may have columns for the own metrics that a results folder defines."""
+    folders = {path: load_table(path) for path in paths if path.is_dir() or path.suffix.lower() == ".json"}
+    metrics = united(table.metrics for table in folders.values())
+    tables = [folders.get(path) or load_table(path, metrics) for path in paths]
+    return join(list(map(with_trials, tables)) if trials else tables)
 
 
 def join(tables: Sequence[Table]) -> Table:
@@ -35,14 +44,18 @@ def join(tables: Sequence[Table]) -> Table:
         for table, tag in zip(tables, tags, strict=True)
     ]
 
+    metrics = _shared_metrics(tables)
+    has_our_rows = any(row.run_id for table in tables for row in table.rows)
     rows: dict[RowKey, TableRow] = {}
     trials: list[Row] = []
     for index, table in enumerate(tables):
         searched = {(trial.design, trial.target, trial.constraint) for trial in trials}
         trials += [trial for trial in table.trials if (trial.design, trial.target, trial.constraint) not in searched]
         for row in table.rows:
+            if has_our_rows and not (row.run_id or row.status or row.is_quoted):
+                row = replace(row, quoted_from=table.name)
             # An order of exploration means nothing beside the rows of another study.
-            rows.setdefault(row.key, replace(row, explored=None, joined_from=index))
+            rows.setdefault(row.key, replace(row.with_metrics(metrics), explored=None, joined_from=index))
     references = {table.reference for table in tables if table.reference}
     if len(references) > 1:
         notes.append("The tables name different references, so none is used. Choose one with --reference.")
@@ -60,7 +73,22 @@ def join(tables: Sequence[Table]) -> Table:
         platforms={target: platform for table in tables for target, platform in table.platforms.items()},
         trials=trials,
         partial=" ".join(table.partial for table in tables if table.partial) or None,
+        labels={name: words for table in reversed(tables) for name, words in table.labels.items()},
     )
+
+
+def _shared_metrics(tables: Sequence[Table]) -> tuple[OwnMetric, ...]:
+    """The own metrics of all tables. Figures that only share a name must not share a column."""
+    metrics = united(table.metrics for table in tables)
+    meanings = {metric: replace(metric.definition, label="") for metric in metrics}
+    for table in tables:
+        for metric in table.metrics:
+            if replace(metric.definition, label="") != meanings[metric]:
+                raise InputError(
+                    f"{table.path} defines the metric '{metric}' with another formula, unit or direction than an "
+                    "earlier table. Give the configs one definition, and sweep again."
+                )
+    return metrics
 
 
 def new_names(table: Table, renamings: Sequence[tuple[str, str]]) -> dict[str, str]:

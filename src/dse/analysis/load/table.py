@@ -3,8 +3,8 @@
 import gzip
 import json
 import zlib
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
@@ -12,15 +12,18 @@ import msgspec
 
 from dse.analysis.load.cells import typed_row
 from dse.analysis.load.csv_reader import Sheet, read_csv
-from dse.analysis.load.derive import clock_disagrees, complete, throughput_disagrees
+from dse.analysis.load.derive import clock_disagrees, complete, lacks_power_clock, throughput_disagrees
+from dse.analysis.load.naming import name_rows
 from dse.analysis.load.table_row import AnyRow, TableRow
+from dse.analysis.load.units import conversion
 from dse.analysis.metrics import METRICS, READABLE_COLUMNS, listed
 from dse.errors import InputError
 from dse.model.columns import ROW_KEY
-from dse.model.row import PARAMETER_PREFIX, Row, RowKey
+from dse.model.own_metrics import OwnMetric, ValueLabels, united
+from dse.model.row import Row, RowKey
 from dse.results.migrations import with_power_method, with_qualifiers
 from dse.results.partial import PARTIAL, partial_warning
-from dse.results.record import FORMAT, RECORD, ExplorationRecord
+from dse.results.record import FORMAT, RECORD, ExplorationRecord, stored_labels, stored_metrics
 
 _NAMING_OPTIONS = ("library", "platform", "corner", "family", "device", "part", "package", "speed")
 MAX_ROWS = 20_000
@@ -82,33 +85,72 @@ class Table:
     """The trials behind the rows. They are loaded only by `with_trials`."""
     partial: str | None = None
     """The warning that the table's sweep is still running or was stopped. It is also the first of the notes."""
+    labels: ValueLabels = field(default_factory=dict)
+
+    @property
+    def metrics(self) -> tuple[OwnMetric, ...]:
+        """The user's own metrics."""
+        return united(row.own_metrics for row in self.rows)
 
 
-def load_table(path: Path) -> Table:
+def load_table(path: Path, metrics: tuple[OwnMetric, ...] = ()) -> Table:
+    """Load one table. A CSV may have columns for these own metrics, which another table defines."""
     file = _table_file(path)
     about: Mapping[str, object] = {}
     if file.suffix.lower() == ".json":
         about, sheet = _read_json(file)
+        metrics, labels = _definitions(about, file)
     else:
-        sheet = read_csv(_text(file), str(file), MAX_ROWS, {*READABLE_COLUMNS, PARTIAL})
+        beside, labels = _definitions_beside(file)
+        metrics = beside or metrics
+        sheet = read_csv(_text(file), str(file), MAX_ROWS, {*READABLE_COLUMNS, PARTIAL, *metrics})
     marks = [about.get(PARTIAL), *(cells.pop(PARTIAL, None) for cells in sheet.rows.values())]
     partial = next((partial_warning(str(path), str(mark)) for mark in marks if mark), None)
     if not sheet.rows:
         raise InputError(f"{file} has no rows. {partial or ''}".rstrip())
     name, version, reference = (str(about[item]) if about.get(item) else None for item in ("name", "dse", "reference"))
     name = name or (file.resolve().parent.name if file.stem == "results" else file.stem)
-    if "design" not in sheet.columns:
-        _name_by_parameters(sheet, name)
+    if not about:
+        name_rows(sheet, name)
 
-    stated = {place: typed_row(cells, place, TableRow) for place, cells in sheet.rows.items()}
+    stated = {place: typed_row(cells, place, TableRow, metrics) for place, cells in sheet.rows.items()}
+    if not about:
+        stated = {place: _as_stated(row) for place, row in stated.items()}
     _check_keys(stated)
     rows = [complete(_without_zeros(_labelled(row, about))) for row in stated.values()]
     rows = [with_qualifiers(row, sheet.columns) for row in rows]
-    if not any(row.cell(column) is not None for row in rows for column in ("status", *METRICS)):
+    if not any(row.cell(column) is not None for row in rows for column in ("status", *METRICS, *metrics)):
         raise InputError(f"{file} has no figures such as area, period_ns or power_mw. {' '.join(sheet.notes)}".rstrip())
     notes = ([partial] if partial else []) + sheet.notes + _assumptions(stated.values(), rows)
     platforms = stored_platforms(file.parent, rows)
-    return Table(name, path, rows, notes, version, reference, _exploration(about, file), platforms, partial=partial)
+    return Table(
+        name,
+        path,
+        rows,
+        notes,
+        version,
+        reference,
+        _exploration(about, file),
+        platforms,
+        partial=partial,
+        labels=labels,
+    )
+
+
+def _definitions(about: Mapping[str, object], file: Path) -> tuple[tuple[OwnMetric, ...], ValueLabels]:
+    try:
+        return stored_metrics(about), stored_labels(about)
+    except ValueError as error:
+        raise InputError(f"{file}: 'metrics' or 'labels' is damaged ({error}).") from error
+
+
+def _definitions_beside(file: Path) -> tuple[tuple[OwnMetric, ...], ValueLabels]:
+    """The own metrics and labels of a results folder's CSV, which only the folder's record defines."""
+    record = file.with_name(RECORD)
+    if file.name == "results.csv":
+        with suppress(InputError):  # the CSV may be all that is left of the folder
+            return _definitions(_read_json(record)[0], record)
+    return (), {}
 
 
 def with_trials(table: Table) -> Table:
@@ -180,17 +222,15 @@ def _labelled(row: TableRow, about: Mapping[str, object]) -> TableRow:
     return row
 
 
-def _name_by_parameters(sheet: Sheet, table_name: str) -> None:
-    """Give each row the name that a sweep would: `fir(TAPS=5, WIDTH=8)`. A repeat is numbered."""
-    uses: Counter[tuple[object, ...]] = Counter()
-    for cells in sheet.rows.values():
-        parameters = [name for name in cells if name.startswith(PARAMETER_PREFIX)]
-        values = ", ".join(f"{name.removeprefix(PARAMETER_PREFIX)}={cells[name]}" for name in parameters)
-        cells["design"] = design = f"{cells.get('architecture') or table_name}({values})"
-        key = tuple(map(cells.get, ROW_KEY))
-        uses[key] += 1
-        if uses[key] > 1:
-            cells["design"] = f"{design} #{uses[key]}"
+def _as_stated(row: TableRow) -> TableRow:
+    """A CSV's row, whose own metrics no formula replaces. Quoted area gets a unit that ours can be set against."""
+    if row.own_values:
+        row = replace(row, constants=row.own_values)
+    if row.is_quoted and row.area is not None and row.area_unit == "kGE":
+        return replace(row, area=conversion("area", "kGE").of(row.area), area_unit="GE")
+    if row.is_quoted and row.area is None and row.luts:
+        return replace(row, area=float(row.luts), area_unit="LUT")
+    return row
 
 
 def _zeros(row: Row) -> list[str]:
@@ -211,7 +251,8 @@ def _check_keys(rows: Mapping[str, Row]) -> None:
             raise InputError(f"{place}: '{row.design}' has no target, but other rows do. Fill it in on every row.")
         if (first := seen.setdefault(row.key, place)) != place:
             raise InputError(
-                f"{place}: '{row.design}' repeats {first}. Rows must differ in design, target, constraint or workload."
+                f"{place}: '{row.design}' repeats {first}. Rows must differ in design, parameters, target, "
+                "constraint, workload or citation."
             )
 
 
@@ -220,11 +261,16 @@ def design_names(rows: Iterable[Row]) -> str:
     return listed(list(dict.fromkeys(row.design for row in rows)))
 
 
-def _assumptions(stated: Collection[Row], rows: Collection[Row]) -> list[str]:
+def _assumptions(stated: Collection[TableRow], rows: Collection[Row]) -> list[str]:
     notes = []
     if zero := design_names(filter(_zeros, stated)):
         notes.append(f"A speed or power of 0 is taken as unknown: {zero}.")
-    if any(row.power_mw and not row.power_clock_mhz for row in stated):
+    if unclocked := design_names(row for row in stated if row.power_mw and lacks_power_clock(row)):
+        notes.append(
+            f"No clock is given for the power of {unclocked}, so no energy follows from it. "
+            "Give one in the heading, as in 'Power (uW) @ 100 kHz', or in a column power_clock_mhz."
+        )
+    if any(row.power_mw and not row.power_clock_mhz and not lacks_power_clock(row) for row in stated):
         clock = "its own fmax"
         if any(row.requested_mhz is not None for row in stated):
             clock = "its requested clock where it meets that, else its own fmax"

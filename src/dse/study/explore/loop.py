@@ -11,7 +11,7 @@ import numpy as np
 
 from dse.analysis.load.derive import complete
 from dse.analysis.load.table_row import TableRow
-from dse.analysis.metrics import OF_POWER
+from dse.analysis.metrics import OF_POWER, rests_on
 from dse.analysis.power_kinds import PowerKind, most_trusted, power_kind
 from dse.model.row import Row
 from dse.search.space.base import Costs, DesignSpace, Finding, Point
@@ -228,7 +228,7 @@ class Exploration:
 
     def _set_aside_other_power(self, design: Candidate) -> None:
         """Take the costs from rows whose power is of a less trusted kind than the best so far, as an analysis does."""
-        if not any(metric in OF_POWER for metric in self._judge.metrics):
+        if not any(rests_on(metric, OF_POWER) for metric in self._judge.metrics):
             return
         kinds = {point: power_kind(row) for point, row in self._rows.items() if self._findings[point].costs}
         trusted = most_trusted(kinds.values())

@@ -13,6 +13,7 @@ from dse.analysis.load.table_row import TableRow
 from dse.analysis.metrics import METRICS, cost, listed, noun, unit
 from dse.config.units import seconds
 from dse.errors import InputError, suggestion
+from dse.model.own_metrics import OwnMetric
 from dse.model.row import Row
 from dse.results.record import ExplorationRecord
 from dse.search.space.base import Aim, Costs, Finding, Point
@@ -160,6 +161,8 @@ def _is_count(metric: str) -> bool:
 
 def _cost(metric: str, value: float) -> float:
     """The signed logarithm of a figure. A count may be 0, and so has 1 added first."""
+    if isinstance(metric, OwnMetric):  # it may have any size and sign: this is a logarithm that passes through 0
+        return cost(metric, math.asinh(value / _NEXT_TO_NOTHING if metric.inputs & METRICS.keys() else value))
     return cost(metric, math.log(max(value + 1 if _is_count(metric) else value, _NEXT_TO_NOTHING)))
 
 

@@ -157,6 +157,8 @@ class ToolSource:
             return None
         verification = prepared.verifications.get(self._setting.workload, prepared.verification)
         counted = Row(bits=design.bits, cycles=design.cycles) | verification.figures
+        workload = self._setting.workload if self._setting.workload in design.workloads else design.workloads[0]
+        counted = design.with_own_metrics(counted, workload)
         self._screened[candidate] = Row(area=max(1, prepared.circuit.gates), period_ns=1) | counted
         try:
             steps = self._setting.on.flow.quick_mapping(prepared.circuit, self._first_trial())
