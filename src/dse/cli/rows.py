@@ -2,13 +2,15 @@
 
 import itertools
 import json
+import shutil
+import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 
 import click
 
 from dse.model.qualifiers import meanings, qualifiers, texts
-from dse.model.row import Cell, Row
+from dse.model.row import CLOCK_PREFIX, Cell, Row
 
 WIDTH = 100
 MAX_ROWS = 200
@@ -16,7 +18,16 @@ MAX_ROWS = 200
 _NOTES = "notes"
 _NARROWEST_NOTES = 16
 """The notes wrap down to this width before a name does."""
-_FIGURES = {"fmax_mhz": "MHz", "area": "area", "power_mw": "mW", "throughput_gbps": "Gbps"}
+_NARROWEST_NAMES = 32
+"""A table is split in two before its names wrap to less than this."""
+_NARROWEST_TERMINAL = 72
+_NAMES = ("design", "constraint", "workload")
+_COUNTS = {"ffs": "FFs", "dsps": "DSPs", "brams": "BRAMs", "urams": "URAMs", "large_rams": "large RAMs"}
+
+
+def _room() -> int:
+    """The columns of the terminal, or WIDTH in a pipe."""
+    return max(_NARROWEST_TERMINAL, shutil.get_terminal_size((WIDTH, 0)).columns) if sys.stdout.isatty() else WIDTH
 
 
 def number(value: object) -> str:
@@ -38,11 +49,12 @@ def brief(row: Row) -> str:
 
 
 def print_grid(header: Sequence[str], lines: Sequence[Sequence[object]]) -> None:
-    """Print a table with its numbers aligned right. Text that would make it wider than WIDTH is wrapped."""
+    """Print a table with its numbers aligned right. Text that would make it too wide is wrapped."""
     numeric = [any(isinstance(line[n], int | float) for line in lines) for n in range(len(header))]
     cells = [list(header), *([number(value) for value in line] for line in lines)]
     widths = [max(1, *(len(line[n]) for line in cells)) for n in range(len(header))]
-    while sum(widths) + 2 * len(widths) - 2 > WIDTH:
+    room = _room()
+    while sum(widths) + 2 * len(widths) - 2 > room:
         notes_give_way = header[-1] == _NOTES and widths[-1] > _NARROWEST_NOTES
         widths[-1 if notes_give_way else widths.index(max(widths))] -= 1
     for line in cells:
@@ -55,21 +67,68 @@ def print_grid(header: Sequence[str], lines: Sequence[Sequence[object]]) -> None
 def print_results(rows: Sequence[Row], already_said: Sequence[str] = ()) -> None:
     """Print a table for each target, then each distinct note that no notice has given."""
     for target in dict.fromkeys(row.target for row in rows):
-        group = [row for row in rows if row.target == target]
-        labels = {column: column for column in ("design", "constraint", "workload", "status", "verified")}
-        if not any(row.workload for row in group):
-            del labels["workload"]
-        for column, label in _FIGURES.items():
-            if any(row.cell(column) for row in group):
-                labels[column] = label
-        if "area" in labels:
-            labels["area"] = next((row.area_unit for row in group if row.area_unit), "area")
-        title = target
-        if any(row.activity == "estimated" for row in group):
-            title += " (power marked ~ is estimated, without stimulus)"
-        click.echo(f"\n{title}")
-        print_rows(group, labels)
+        _print_target(target, [row for row in rows if row.target == target])
     print_notes([row for row in rows if not any(row.note and row.note in notice for notice in already_said)])
+
+
+def _print_target(target: str, rows: Sequence[Row]) -> None:
+    """Print one target's rows.
+
+    Where they are too wide, what they all share moves into the title, and then the details into a second table.
+    """
+    headings = _headings(rows)
+    shown = rows[:MAX_ROWS]
+    title = [target]
+    if not _fits(shown, headings):
+        for column in ("constraint", "workload", "verified"):
+            if column in headings and len({row.cell(column) for row in rows}) == 1:
+                title.append(f"{headings.pop(column)}: {number(rows[0].cell(column))}")
+    details: dict[str, str] = {}
+    if not _fits(shown, headings):
+        moved = [
+            column
+            for column in headings
+            if column in (*_COUNTS, "slack_ns", "run_id") or column.startswith(CLOCK_PREFIX)
+        ]
+        details = {column: headings.pop(column) for column in moved}
+    is_estimated = any(row.activity == "estimated" for row in rows)
+    click.echo(f"\n{', '.join(title)}{' (power marked ~ is estimated, without stimulus)' if is_estimated else ''}")
+    print_rows(rows, headings)
+    if details:
+        details = {column: column for column in _NAMES if column in headings} | details
+        click.echo()
+        print_grid(list(details.values()), [[_cell(row, column) for column in details] for row in shown])
+
+
+def _headings(rows: Sequence[Row]) -> dict[str, str]:
+    """The heading of each column that says something of these rows. A search has no slack, as it is judged at fmax."""
+    clocks = dict.fromkeys(port for row in rows for port in row.clock_fmax_mhz)
+    headings = {
+        **{column: column for column in (*_NAMES, "status", "verified")},
+        "fmax_mhz": "MHz",
+        **{CLOCK_PREFIX + port: f"{port} MHz" for port in clocks},
+        "slack_ns": "slack ns",
+        "area": next((row.area_unit for row in rows if row.area_unit), "area"),
+        **_COUNTS,
+        "power_mw": "mW",
+        "throughput_gbps": "Gbps",
+        "run_id": "run ID",
+    }
+    shown = {column for column in headings if any(row.cell(column) for row in rows)} - {"slack_ns"}
+    if any(row.slack_ns is not None and (row.constraint.endswith("MHz") or round(row.slack_ns, 3)) for row in rows):
+        shown.add("slack_ns")
+    shown |= {"design", "constraint", "status", "verified"}
+    return {column: heading for column, heading in headings.items() if column in shown}
+
+
+def _fits(rows: Sequence[Row], headings: Mapping[str, str]) -> bool:
+    widths = [
+        min(_NARROWEST_NAMES, max(len(heading), *(len(number(_cell(row, column))) for row in rows)))
+        for column, heading in headings.items()
+    ]
+    if notes := max(len(texts(qualifiers(row))) for row in rows):
+        widths.append(min(_NARROWEST_NOTES, max(notes, len(_NOTES))))
+    return sum(widths) + 2 * len(widths) - 2 <= _room()
 
 
 def print_rows(rows: Sequence[Row], headings: Mapping[str, str]) -> None:
@@ -85,7 +144,7 @@ def print_rows(rows: Sequence[Row], headings: Mapping[str, str]) -> None:
     if len(rows) > MAX_ROWS:
         click.echo(f"and {len(rows) - MAX_ROWS:,} more rows")
     for sentence in meanings(each for found in qualified for each in found):
-        click.echo(textwrap.fill(sentence, WIDTH, initial_indent="  ", subsequent_indent="  "))
+        click.echo(textwrap.fill(sentence, min(WIDTH, _room()), initial_indent="  ", subsequent_indent="  "))
 
 
 def _cell(row: Row, column: str) -> Cell:
