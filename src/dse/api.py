@@ -17,6 +17,7 @@ from dse.analysis.load import table
 from dse.analysis.load.joining import join
 from dse.analysis.metrics import ALL_COLUMNS, TRIAL_COLUMNS
 from dse.analysis.question import Question
+from dse.config import units
 from dse.config.study import load_cluster, load_study
 from dse.errors import InputError
 from dse.model.columns import COLUMNS
@@ -24,13 +25,21 @@ from dse.model.row import Row
 from dse.output import Output
 from dse.report import write_report
 from dse.study.session import Resources
-from dse.study.sweep import sweep
+from dse.study.sweep import sweep, with_constraints
 
 Json = dict[str, Any]
 """What a command prints with `--json`."""
 
 
-def run_study(config: str | Path, out: str | Path, jobs: int | None = None, force: bool = False) -> pd.DataFrame:
+def run_study(
+    config: str | Path,
+    out: str | Path,
+    jobs: int | None = None,
+    force: bool = False,
+    *,
+    frequency: str | Sequence[str] = (),
+    budget: int | None = None,
+) -> pd.DataFrame:
     """Do what `dse sweep CONFIG --out OUT` does, and return the rows as `load_results` does.
 
     A design that fails raises nothing: look at its `status` and `note`.
@@ -41,13 +50,22 @@ def run_study(config: str | Path, out: str | Path, jobs: int | None = None, forc
         jobs: The number of tool runs at once. By default every core is used.
         force: Replace a file in `out` that dse did not write, or that was edited. Without it, such a file
             raises `InputError`.
+        frequency: One fixed clock or a list of them, such as `"100 MHz"` or `"10 ns"`, as `--frequency` gives.
+        budget: The most trials of each search, as `--budget` gives.
 
     Example:
         results = dse.run_study("configs/quickstart.yaml", out="results/quickstart")
         met = results[(results.status == "met") & (results.target == "ecp5")]
         print(met.sort_values("throughput_per_area")[["design", "fmax_mhz", "area"]])
     """
-    sweep(load_study(config), Path(out), Resources(jobs, cluster=load_cluster(config)), force=force)
+    try:
+        frequencies_mhz = [
+            units.megahertz(clock) for clock in ([frequency] if isinstance(frequency, str | int | float) else frequency)
+        ]
+    except ValueError as error:
+        raise InputError(f"frequency: {error}") from None
+    study = with_constraints(load_study(config), frequencies_mhz, budget)
+    sweep(study, Path(out), Resources(jobs, cluster=load_cluster(config)), force=force, draw_page=write_report)
     with Output(Path(out)).locked():
         write_report(Path(out))
     return load_results(out)
@@ -59,6 +77,7 @@ def load_results(source: str | Path) -> pd.DataFrame:
     The frame has every column of the results table, whatever its source holds. Then come `volume`, `area_latency`,
     `area_period`, `useful_mw` and `param_<name>`. Text is `string`, counts are `Int64` and the rest is `float64`.
     An unknown value is missing, never 0. `frame.attrs["notes"]` lists what was assumed in reading.
+    `frame.attrs["partial"]` is a warning if the table's sweep is still running or was stopped, and otherwise None.
 
     A frame holds all targets. Group by `target` and `workload` before you compare rows, and by `activity` and
     `power_method` before you compare power. Columns such as `dsps` and `undriven_nets` qualify the other figures.
@@ -72,7 +91,7 @@ def load_results(source: str | Path) -> pd.DataFrame:
     """
     loaded = table.load_table(Path(source))
     frame = to_frame(loaded.rows, ALL_COLUMNS.values())
-    frame.attrs = {"name": loaded.name, "notes": loaded.notes}
+    frame.attrs = {"name": loaded.name, "notes": loaded.notes, "partial": loaded.partial}
     return frame
 
 

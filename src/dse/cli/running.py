@@ -10,8 +10,10 @@ from dse.cli.rows import print_json, print_results
 from dse.engine.cluster.settings import ClusterSettings
 from dse.model.study import Study
 from dse.output import Output
+from dse.report import write_report
 from dse.results.record import with_every_column
 from dse.study.session import Measurements, Resources
+from dse.study.settling import Settling
 from dse.study.sweep import sweep
 
 
@@ -28,10 +30,11 @@ def run(
     cluster: ClusterSettings | None,
     retry_timeouts: bool,
     force: bool = False,
+    settling: Settling | None = None,
 ) -> SweepResult:
     resources = Resources(jobs, cluster=cluster, retry_timeouts=retry_timeouts)
     with TerminalProgress() as progress:
-        return SweepResult(sweep(study, out, resources, progress, force), progress.notices)
+        return SweepResult(sweep(study, out, resources, progress, force, write_report, settling), progress.notices)
 
 
 def conclude(finished: SweepResult, out: Path, as_json: bool, details: tuple[str, ...] = ()) -> None:
@@ -56,8 +59,6 @@ def conclude(finished: SweepResult, out: Path, as_json: bool, details: tuple[str
 
 def write_page(out: Path, as_json: bool) -> None:
     """Write the folder's report, and say what has been written."""
-    from dse.report import write_report  # slow to import, and a run that is refused never gets here
-
     with Output(out).locked():  # so that no other sweep changes the rows between their reading and the page
         page = write_report(out)
     click.echo(f"Wrote {out / 'results.csv'} and {page}", err=as_json)

@@ -3,11 +3,14 @@
 import asyncio
 import heapq
 import itertools
+import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from dse.digests import digest
 from dse.engine.cache import Cache, Entry
+from dse.engine.licences import LicencePools
 from dse.engine.plan import LOG, Blob, Cause, Failure, Outcome, Plan, Steps, UnreadableReport
 from dse.engine.probing import ToolMissing
 from dse.engine.process_result import timeout_message
@@ -32,6 +35,28 @@ class Account:
     """The version of each tool, by its name."""
 
 
+@dataclass(eq=False)
+class Client:
+    """Whoever asks for runs, such as one design on one target, with the cache keys of those runs."""
+
+    name: str = ""
+    setback: float = 0
+    """How much priority it loses with each run that it has had, so that several clients take turns."""
+    finished: set[str] = field(default_factory=set)
+    awaited: list[str] = field(default_factory=list)
+    """A key for each of its steps that waits for a run. Several may wait for the same."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A plan that has a core."""
+
+    client: str
+    step: str
+    since: float
+    """When it got the core, by `time.monotonic`."""
+
+
 class NotCached(Exception):
     """An engine without an executor met a plan that would have to run."""
 
@@ -47,6 +72,8 @@ class Engine:
         """The seconds of each plan that was not in the cache, by its key."""
         self.used: dict[str, float] = {}
         """Seconds, by key, of every plan that was asked for. A cached one counts with the time that it once took."""
+        self.running: dict[str, Run] = {}
+        """The plans that have a core, by key, with the oldest first."""
         self._executor = executor
         self._timeout_s = timeout_s
         self._retry_timeouts = retry_timeouts
@@ -54,10 +81,20 @@ class Engine:
         self._waiting: list[tuple[float, int, int, asyncio.Future[None]]] = []
         self._arrivals = itertools.count()
         self._busy = 0
+        self._unfinished = 0
+        self._licences = LicencePools(timeout_s)
 
-    async def drive(self, steps: Steps[T], priority: float = 0, account: Account | None = None) -> T:
+    @property
+    def has_queue(self) -> bool:
+        """Whether a plan waits for a core or a licence."""
+        return self._unfinished > len(self.running)
+
+    async def drive(
+        self, steps: Steps[T], priority: float = 0, account: Account | None = None, client: Client | None = None
+    ) -> T:
         """Run the steps to their end. A higher priority gets a core first."""
         account = account or Account()
+        client = client or Client()
         key = ""
         entry: Entry | None = None
         failure: Failure | None = None
@@ -78,7 +115,8 @@ class Engine:
                 raise self._unreadable(key, entry, error) from error
             try:
                 key = self._key(plan, account)
-                entry = await self._entry(plan, key, priority)
+                entry = await self._entry(plan, key, priority - client.setback * len(client.finished), client)
+                client.finished.add(key)
                 account.seconds[key] = entry.seconds
                 self.used[key] = entry.seconds
                 failure = None
@@ -108,15 +146,25 @@ class Engine:
             (folder / name).write_bytes(self.cache.read(Blob(blob)))
         return Failure(Status.ERROR, f"{entry.name} gave an unreadable report: {error}", log=str(folder / LOG))
 
-    async def _entry(self, plan: Plan, key: str, priority: float) -> Entry:
+    async def _entry(self, plan: Plan, key: str, priority: float, client: Client) -> Entry:
         if key not in self._runs:
             if entry := self.cache.get(key):
                 return entry
             self._check_for_earlier_timeout(plan, key)
             if self._executor is None:
                 raise NotCached
-            self._runs[key] = asyncio.create_task(self._run(self._executor, plan, key, priority))
-        return await self._runs[key]
+            attempt = partial(self._run, self._executor, plan, key, priority, client.name)
+            self._runs[key] = asyncio.create_task(self._licences.run(plan.licence, attempt))
+            self._unfinished += 1
+            self._runs[key].add_done_callback(self._count_finished)
+        client.awaited.append(key)
+        try:
+            return await self._runs[key]
+        finally:
+            client.awaited.remove(key)
+
+    def _count_finished(self, _: object) -> None:
+        self._unfinished -= 1
 
     def _check_for_earlier_timeout(self, plan: Plan, key: str) -> None:
         """Raise Failure for a plan that has already had as much time as it would get now."""
@@ -132,12 +180,13 @@ class Engine:
             entry = Entry(plan.name, {}, limit_s, Status.TIMEOUT, timeout_message(plan, limit_s))
             self.cache.put(_timeout_key(key), entry)
 
-    async def _run(self, executor: Executor, plan: Plan, key: str, priority: float) -> Entry:
+    async def _run(self, executor: Executor, plan: Plan, key: str, priority: float, client: str) -> Entry:
         cores = min(plan.cores, executor.slots)
         turn = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (-priority, next(self._arrivals), cores, turn))
         self._admit(executor, _TURNS_TO_FOLLOW_UP)
         await turn
+        self.running[key] = Run(client, plan.name, time.monotonic())
         try:
             entry = await executor.run(plan, key, self.toolbox, self.cache, self._timeout_s)
             self.started[key] = entry.seconds
@@ -146,6 +195,7 @@ class Engine:
             self._remember_timeout(plan, key, failure)
             raise
         finally:
+            del self.running[key]
             self._busy -= cores
             self._admit(executor, _TURNS_TO_FOLLOW_UP)
 

@@ -38,6 +38,22 @@ Command = tuple[str, ...]
 
 
 @dataclass(frozen=True)
+class Licence:
+    """What a run needs of a licence server. It changes no result, so all are equal, and none enters a cache key."""
+
+    pool: str = field(default="", compare=False)
+    """The name that runs share when they share licences. It is empty for a run that needs none."""
+    seats: int | None = field(default=None, compare=False)
+    """How many runs of the pool may go at once."""
+    refusal: str = field(default="", compare=False)
+    """A log pattern which shows that a failed run was refused its licence."""
+    wait_s: float | None = field(default=None, compare=False)
+    """For how long a refused run is tried again."""
+    variables: tuple[str, ...] = field(default=(), compare=False)
+    """The environment variables whose values are never stored, besides those with `LICENSE` in their names."""
+
+
+@dataclass(frozen=True)
 class Plan:
     """One run as data: the files of a fresh folder, the commands to run there, and the outputs to keep."""
 
@@ -59,10 +75,13 @@ class Plan:
     """Whether reaching `timeout_s` is cached as a verdict, as suits a tool that has a slower fallback."""
     stall: Stall | None = None
     """When to give up on a tool that would go on for ever. Giving up is cached as a verdict."""
+    uses: tuple[str, ...] = ()
+    """The tools that its commands start in their turn. Their versions enter the cache key too."""
+    licence: Licence = Licence()
 
     @property
     def tools(self) -> list[str]:
-        return sorted({command[0] for command in self.commands if not command[0].startswith("./")})
+        return sorted({*self.uses, *(command[0] for command in self.commands if not command[0].startswith("./"))})
 
     def limit_s(self, study_timeout_s: float) -> float:
         """How long the run may take: its own limit, where that is shorter than the study's."""
@@ -123,6 +142,8 @@ class Cause(Enum):
     """A tool was ended from outside, or ran out of memory."""
     TIME_LIMIT = auto()
     """The run had all the time that the plan or the study allows. A cluster's shorter walltime is OTHER."""
+    NO_LICENCE = auto()
+    """The tool was refused its licence."""
 
 
 @dataclass(eq=False)

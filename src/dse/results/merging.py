@@ -3,12 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import count
+from pathlib import Path
 from typing import Literal, get_args
 
 from dse.model.row import Row, RowKey
 from dse.model.status import FAULTS, Status
 from dse.model.target import DesignPoint
-from dse.results.ownership import Ownership
+from dse.results.ownership import Ownership, config_paths, is_same_config
+from dse.results.partial import UnfinishedSweep, still_unfinished
 from dse.results.record import ResultsRecord
 
 _RowsByKey = dict[RowKey, Row]
@@ -25,6 +27,11 @@ class NewResults:
     command: Literal["sweep", "fmax", "explore"]
     is_whole: bool = False
     """Whether this is a sweep that has measured all that its config asks for."""
+    asked: tuple[RowKey, ...] = ()
+    """The rows that a sweep was asked for. Those in `awaited` have not arrived."""
+    awaited: tuple[RowKey, ...] = ()
+    is_of_whole_config: bool = False
+    """Whether `asked` is all that the config asks for and that can run here."""
 
 
 def merge(before: ResultsRecord, run: NewResults, ownership: Ownership) -> tuple[ResultsRecord, list[str]]:
@@ -69,6 +76,18 @@ def merge(before: ResultsRecord, run: NewResults, ownership: Ownership) -> tuple
     trials = [trial for trial in stored_trials if trial.key not in rerun]
     trials += [trial for trial in run.trials if trial.key in rerun]
     return with_rows(replace(earlier, trials=trials), list(table.values())), notices
+
+
+def unfinished_after(before: ResultsRecord, run: NewResults, ownership: Ownership) -> list[UnfinishedSweep]:
+    """The folder's unfinished sweeps, with this one if it still awaits rows.
+
+    A sweep takes over the rows that it asks for. One of a whole config also takes the place of that config's earlier
+    commands, and of those that had no config, so that a command that was given up leaves no mark for ever.
+    """
+    replaced = (*ownership.config, *config_paths(None, Path())) if run.is_of_whole_config else ()
+    others = [each for each in before.unfinished if not is_same_config(each.config, replaced)]
+    own = [UnfinishedSweep(ownership.config, len(run.asked), run.awaited)] if run.awaited else []
+    return [*still_unfinished(others, set(run.asked)), *own]
 
 
 def stored_rows(number: int) -> str:

@@ -1,5 +1,6 @@
 """Which config each row of a results folder came from, so that one study never drops the rows of another."""
 
+import copy
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -45,13 +46,13 @@ class Ownership:
 
     def __init__(self, output: Output, study: Study, stored: ResultsRecord) -> None:
         self._output = output
-        self._config = config_paths(study.config, output.folder)
+        self.config = config_paths(study.config, output.folder)
         try:
             claims = msgspec.convert(output.note(_NOTE) or [], list[_Claim])
         except msgspec.ValidationError:
             claims = []
         self._owners = {
-            key: (self._config if is_same_config(claim.config, self._config) else claim.config, claim.by_sweep)
+            key: (self.config if is_same_config(claim.config, self.config) else claim.config, claim.by_sweep)
             for claim in claims
             for key in claim.rows.split()
         }
@@ -61,15 +62,21 @@ class Ownership:
         if stored.name == study.name and any(row.architecture in architectures for row in unclaimed):
             self.claim(unclaimed, by_sweep=not stored.exploration)
 
+    def copy(self) -> "Ownership":
+        """A copy whose claims leave this one as it is."""
+        copied = copy.copy(self)
+        copied._owners = dict(self._owners)
+        return copied
+
     def is_own(self, row: Row) -> bool:
-        return _key(row) in self._owners and self._owners[_key(row)][0] == self._config
+        return _key(row) in self._owners and self._owners[_key(row)][0] == self.config
 
     def is_swept(self, row: Row) -> bool:
         """Whether an earlier sweep of this very config asked for the row."""
-        return self._owners.get(_key(row)) == (self._config, True)
+        return self._owners.get(_key(row)) == (self.config, True)
 
     def claim(self, rows: Iterable[Row], by_sweep: bool) -> None:
-        self._owners |= dict.fromkeys(map(_key, rows), (self._config, by_sweep))
+        self._owners |= dict.fromkeys(map(_key, rows), (self.config, by_sweep))
 
     def rename(self, row: Row, renamed: Row) -> None:
         """Give a row that has been set aside under another key the config of its original."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dse.errors import DseError, InputError
@@ -11,8 +11,9 @@ from dse.model.row import Row
 from dse.model.study import Study
 from dse.results import replay_data
 from dse.results.csv_text import to_csv
-from dse.results.merging import NewResults, goal_of, marked_outdated, merge, stored_rows, with_rows
+from dse.results.merging import NewResults, goal_of, marked_outdated, merge, stored_rows, unfinished_after, with_rows
 from dse.results.ownership import Ownership
+from dse.results.partial import PARTIAL, rows_given
 from dse.results.recognising import PAGE, TABLES, report_files, results_output
 from dse.results.record import RECORD, REVISION, ExplorationRecord, ResultsRecord, columns_for, read_record, record_text
 
@@ -20,6 +21,14 @@ OTHER_FOLDER = "Give another --out, or --force."
 CACHE = "<cache>"
 
 _FOLDERS = re.compile(r"(?:(?<=[\s'\"(=])|^)/(?:[\w.+@~-]+/)+")
+
+
+@dataclass(frozen=True)
+class _BeforeSweep:
+    """The folder as it was before a running sweep wrote its first rows."""
+
+    record: ResultsRecord
+    ownership: Ownership
 
 
 class ResultsFolder:
@@ -30,6 +39,8 @@ class ResultsFolder:
         self._output = results_output(path, force)
         self._notice = notice
         self._diverted: list[str] = []
+        self._before_sweep: _BeforeSweep | None = None
+        self._written = b""
         self._output.check([])
         self.stored = ResultsRecord() if force and not _is_readable(path) else read_record(path)
         """The record as this command last saw it."""
@@ -39,11 +50,18 @@ class ResultsFolder:
             self.stored = ResultsRecord()
         self._output.check([RECORD, *TABLES, PAGE])
 
-    def retire(self, study: Study, has_changed: Callable[[Row], bool], has_left: Callable[[Row], bool]) -> None:
+    def retire(
+        self,
+        study: Study,
+        has_changed: Callable[[Row], bool],
+        has_left: Callable[[Row], bool],
+        run: NewResults | None = None,
+    ) -> None:
         """Move the study's stale rows to `superseded`. Call it before any tool runs, so that a crash leaves none.
 
         `has_changed` tells whether the study gives the row's design or target other inputs, and `has_left` whether
         its config lacks the design. Raises InputError where another study's row has the name of a different circuit.
+        `run` is the sweep that is about to start, which marks a table that loses rows here as partial.
         """
         if not self.stored.rows:
             return
@@ -61,6 +79,8 @@ class ResultsFolder:
                     )
             rows = [row for row in before.rows if row.key not in stale]
             record = with_rows(before, rows)
+            if run and stale:
+                record = replace(record, unfinished=unfinished_after(before, run, ownership))
             if before.revision < REVISION:
                 record = replace(record, rows=list(map(marked_outdated, rows)), revision=REVISION)
             if retired := sum(row.is_measured for row in stale.values()):
@@ -75,11 +95,20 @@ class ResultsFolder:
         run: NewResults,
         in_order: Callable[[Sequence[Row]], list[Row]],
         exploration: ExplorationRecord | None = None,
+        is_running: bool = False,
     ) -> None:
-        """Merge a run's rows into the folder."""
+        """Merge a run's rows into the folder.
+
+        A sweep that `is_running` will come again with these rows and more. Each time they are merged with what the
+        folder held before, so that the last table does not depend on when the earlier ones were written.
+        """
         with self._output.locked():
-            before = self._read()
-            ownership = Ownership(self._output, study, before)
+            if is_running and self._output.obstacles([RECORD, *TABLES]):
+                return  # the sweep's last write deals with a file that was edited
+            start = self._before_sweep if self._holds_own_record() else None
+            on_disk = self.stored if start else self._read()
+            start = start or _BeforeSweep(on_disk, Ownership(self._output, study, on_disk))
+            before, ownership = start.record, start.ownership.copy()
             merged, notices = merge(before, run, ownership)
             is_shared = bool(before.name) and not all(map(ownership.is_own, merged.rows))
             record = replace(
@@ -88,12 +117,15 @@ class ResultsFolder:
                 reference=study.reference or (before.reference if is_shared else None),
                 exploration=exploration if exploration or run.is_whole else before.exploration,
                 revision=REVISION,
+                unfinished=unfinished_after(before, run, ownership),
             )
-            for notice in notices:
+            for notice in () if is_running else notices:
                 self._notice(notice)
             replay_data.save(self.path, designs, study.targets, record.rows)
             ownership.save(record.rows)
-            self._write(before, record)
+            # A page of this sweep's own says that it is partial, so a reader may have it until the next is drawn.
+            self._write(on_disk, record, keeps_page=start is self._before_sweep and bool(on_disk.unfinished))
+            self._before_sweep = start if is_running else None
 
     def write_table(self, name: str, rows: list[Row], exploration: ExplorationRecord) -> None:
         """Store rows that were taken from a table, in place of whatever the folder holds."""
@@ -107,6 +139,11 @@ class ResultsFolder:
                 " ".join([*self._diverted, "No row is lost. Move your file away, and run the command again."])
             )
 
+    def _holds_own_record(self) -> bool:
+        """Whether no other command has changed the record since this one wrote it."""
+        path = self.path / RECORD
+        return bool(self._written) and path.is_file() and path.read_bytes() == self._written
+
     def _read(self) -> ResultsRecord:
         """The record on disk, which another command may have added to, or else the one last seen."""
         if not any(RECORD in sentence for sentence in self._diverted):
@@ -118,21 +155,23 @@ class ResultsFolder:
                 return on_disk
         return self.stored
 
-    def _write(self, before: ResultsRecord, record: ResultsRecord) -> None:
+    def _write(self, before: ResultsRecord, record: ResultsRecord, keeps_page: bool = False) -> None:
         columns = columns_for(record.rows)
+        mark = {PARTIAL: rows_given(record.unfinished)} if record.unfinished else {}
         files = {
             RECORD: record_text(record),
-            "results.csv": to_csv(map(Row.cells, record.rows), columns),
+            "results.csv": to_csv((row.cells() | mark for row in record.rows), [*columns, *mark]),
             "trials.csv": to_csv(map(Row.cells, record.trials), [*columns, *TRIAL_COLUMNS]),
         }
         # What shows the earlier rows goes first, so that a crash never leaves it beside the new ones.
         self._diverted = []
-        if self._output.remove([PAGE], forced=self._output.force):
+        may_stay = keeps_page and not results_output(self.path).obstacles([PAGE])
+        if not may_stay and self._output.remove([PAGE], forced=self._output.force):
             self._diverted.append(f"{self.path / PAGE} was changed meanwhile, so it is kept, and is out of date.")
         if [row.cells() for row in record.rows] != [row.cells() for row in before.rows]:
             self._remove_report({row.target for row in before.rows})
         self._diverted += self._output.write_or_divert(files)
-        self.stored = record
+        self.stored, self._written = record, files[RECORD].encode()
         if not self._diverted:
             replay_data.drop_unused(self.path, before, record)
 

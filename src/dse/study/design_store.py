@@ -8,6 +8,7 @@ import io
 import pickle
 import re
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -78,6 +79,8 @@ class DesignStore:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
+        self._position = threading.Lock()
+        """Guards the file's position, as the thread that stores rows loads designs too."""
         self._extents: dict[bytes, _Extent] = {}
 
     def put(self, design: Design) -> StoredDesign:
@@ -112,8 +115,9 @@ class DesignStore:
 
     def _read(self, extent: _Extent) -> bytes:
         start, length = extent
-        self._file.seek(start)
-        return self._file.read(length)
+        with self._position:
+            self._file.seek(start)
+            return self._file.read(length)
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """Runs tasks side by side: every design is verified, and then every goal runs its trials."""
 
 import asyncio
+import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from dse.engine.engine import Account, Engine
+from dse.digests import digest
+from dse.engine.engine import Account, Client, Engine
 from dse.engine.event_loop import together
 from dse.engine.plan import Failure, Steps
 from dse.flows.base import AnyFlow, Implementation
@@ -21,6 +24,9 @@ from dse.study.design_store import StoredDesign
 from dse.study.goals import Goal, RowRule, goal_for
 from dse.study.observer import Observer
 from dse.study.rows import Attempt, VerifiedDesign
+from dse.study.schedule.forecast import Forecast, Job
+from dse.study.schedule.order import order_of_work
+from dse.study.schedule.run_times import RunTimes, Work
 from dse.study.targets import LocalTarget, run_id_for_workload
 from dse.verify.rtl import verify_rtl
 
@@ -29,6 +35,11 @@ _TRIALS_AT_ONCE = 2000
 """The most trials that may be under way, which bounds the memory that waiting plans take."""
 _SPARE_DESIGNS = 32
 """How many designs may hold their files in memory, besides one for each core."""
+_VERIFICATION_EFFORT = 0.3
+"""Rough tool seconds per thousand gates, as a flow's `effort` is."""
+_TICK_S = 0.5
+_FORECAST_SHARE = 0.005
+"""The share of the time that may go into estimating what is left."""
 
 
 @dataclass
@@ -46,10 +57,8 @@ class Task:
     trials: list[Row] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
     """The tool time of the trials, by the cache key of each run."""
-    weight: float = 0
-    """The work of one trial, by estimate."""
-    trials_left: int = 0
     priority: float = 0
+    client: Client = field(default_factory=Client)
 
     @property
     def wanted_rows(self) -> list[tuple[RowRule, str | None]]:
@@ -83,12 +92,23 @@ class Scheduler:
         self._room_for_trials = asyncio.Semaphore(_TRIALS_AT_ONCE)
         self._room_for_designs = asyncio.Semaphore(engine.slots + _SPARE_DESIGNS)
         self._noticed: set[str] = set()
-        self._work_done = 0.0
-        self._work_left = 0.0
+        self._times = RunTimes(engine.cache.root)
+        self._forecast: Forecast | None = None
+        self._next_forecast = 0.0
 
     async def run(self, tasks: Sequence[Task]) -> None:
         """Fill in each task's rows and trials."""
         self.observer.planned(sum(len(task.wanted_rows) for task in tasks))
+        ticker = asyncio.create_task(self._tick())
+        try:
+            await self._run(tasks)
+        finally:
+            ticker.cancel()
+            if self._forecast:
+                self._forecast.save()
+                self._forecast = None
+
+    async def _run(self, tasks: Sequence[Task]) -> None:
         runnable = [task for task in tasks if not task.on.unavailable]
         designs = {task.design.name: task.design for task in runnable}
         elaborated = dict(zip(designs, await together(map(self._elaborate, designs.values())), strict=True))
@@ -99,33 +119,68 @@ class Scheduler:
             self._with_cells(task.design, [task.on.flow], elaborated[task.design.name]) for task in first_tasks.values()
         )
         by_key = dict(zip(first_tasks, circuits, strict=True))
-        self._weigh(
-            runnable, {key[0]: each.circuit.gates for key, each in by_key.items() if isinstance(each, _Elaborated)}
-        )
+        gates = {key: each.circuit.gates for key, each in by_key.items() if isinstance(each, _Elaborated)}
+        verification_jobs = {key: _verification_job(first_tasks[key].design, size) for key, size in gates.items()}
+        on_one_target: dict[tuple[_Key, str], list[Task]] = defaultdict(list)
+        for task in runnable:
+            if keys[id(task)] in gates:
+                on_one_target[keys[id(task)], task.on.target.name].append(task)
+        jobs = {_job(group, gates[key]): group for (key, _), group in on_one_target.items()}
+        job_of = {id(task): job for job, group in jobs.items() for task in group}
+        self._set_priorities(jobs)
+        self._forecast = Forecast(self.engine, self._times, [*verification_jobs.values(), *jobs])
 
         ordered = sorted(tasks, key=lambda task: task.priority, reverse=True)
         verifications: dict[_Key | None, asyncio.Task[VerifiedDesign | Failure]] = {}
         for task in ordered:
             if (key := keys.get(id(task))) and key not in verifications:
-                verifications[key] = asyncio.create_task(self._verify_rtl(task.design, by_key[key], task.priority))
-        await together(self._run_task(task, verifications.get(keys.get(id(task)))) for task in ordered)
+                verifying = self._verify(task, by_key[key], verification_jobs.get(key))
+                verifications[key] = asyncio.create_task(verifying)
+        await together(
+            self._run_task(task, verifications.get(keys.get(id(task))), job_of.get(id(task))) for task in ordered
+        )
+
+    def _set_priorities(self, jobs: dict[Job, list[Task]]) -> None:
+        """Order the tasks by the times that the cache holds, or else by the size of their designs."""
+        tasks = [task for group in jobs.values() for task in group]
+        seconds = []
+        for job, group in jobs.items():
+            expected = self._times.expected(job.work)
+            job_s = expected.seconds if expected and expected.is_known else job.guess_s
+            trials = sum(task.goal.trials_expected for task in group)
+            seconds += [job_s * task.goal.trials_expected / max(trials, 1) for task in group]
+        order = order_of_work(seconds, self.engine.slots)
+        for priority, index in enumerate(reversed(order.indices), 1):
+            tasks[index].priority = priority
+            tasks[index].client.setback = order.in_turns if priority <= order.in_turns else 0
+
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK_S)
+            self._estimate()
+            self.observer.running(list(self.engine.running.values()))
+
+    def _estimate(self) -> None:
+        """Tell the observer how long is left, as often as that is cheap. A study from the cache has no estimate."""
+        now = time.monotonic()
+        if self._forecast and now >= self._next_forecast and (self.engine.started or self.engine.running):
+            cpu_before = time.thread_time()
+            self.observer.time_left(self._forecast.time_left(now))
+            self._next_forecast = now + (time.thread_time() - cpu_before) / _FORECAST_SHARE
+
+    def _ended(self, job: Job | None, has_failed: bool) -> None:
+        if job and self._forecast:
+            self._forecast.client_ended(job, has_failed)
+
+    async def _verify(self, task: Task, elaborated: _Elaborated | Failure, job: Job | None) -> VerifiedDesign | Failure:
+        verified = await self._verify_rtl(task.design, elaborated, task.priority, job.clients[0] if job else Client())
+        self._ended(job, isinstance(verified, Failure))
+        return verified
 
     async def prepare(self, design: StoredDesign, flows: Sequence[AnyFlow] = ()) -> VerifiedDesign | Failure:
         """Elaborate one design and verify it by simulation. Modules that it lacks come from one of these targets."""
         elaborated = await self._with_cells(design, flows, await self._elaborate(design))
-        return await self._verify_rtl(design, elaborated, priority=0)
-
-    def _weigh(self, tasks: Sequence[Task], gates: dict[str, int]) -> None:
-        """Estimate each task's work, and set its priority.
-
-        The smallest design goes first, for early rows. Then the longest runs do, so that none is left for the end.
-        """
-        smallest = min(gates, key=lambda name: gates[name], default=None)
-        for task in tasks:
-            task.weight = task.on.flow.effort * (0.5 + gates.get(task.design.name, 0) / 1000)
-            task.trials_left = task.goal.trials_expected
-            task.priority = _URGENT / 2 / max(task.weight, 1) if task.design.name == smallest else task.weight
-            self._work_left += task.weight * task.trials_left
+        return await self._verify_rtl(design, elaborated, 0, Client(design.name))
 
     async def _elaborate(self, design: StoredDesign) -> _Elaborated | Failure:
         return await self._drive_elaboration(design, elaborate)
@@ -136,7 +191,8 @@ class Scheduler:
         account = Account()
         try:
             async with self._room_for_designs:
-                return _Elaborated(await self.engine.drive(steps(design.load()), _URGENT, account), account)
+                circuit = await self.engine.drive(steps(design.load()), _URGENT, account, Client(design.name))
+                return _Elaborated(replace(circuit, load_design=design.load), account)
         except Failure as failure:
             return _without_traceback(failure)
 
@@ -148,7 +204,7 @@ class Scheduler:
         return await self._drive_elaboration(design, partial(with_cells_of, flows=flows, failure=alone))
 
     async def _verify_rtl(
-        self, design: StoredDesign, elaborated: _Elaborated | Failure, priority: float
+        self, design: StoredDesign, elaborated: _Elaborated | Failure, priority: float, client: Client
     ) -> VerifiedDesign | Failure:
         if isinstance(elaborated, Failure):
             return elaborated
@@ -158,7 +214,7 @@ class Scheduler:
             try:
                 async with self._room_for_designs:
                     steps = verify_rtl(design.load(), circuit, workload)
-                    verifications[workload] = await self.engine.drive(steps, priority, elaborated.account)
+                    verifications[workload] = await self.engine.drive(steps, priority, elaborated.account, client)
             except Failure as failure:
                 where = f"in the workload {workload}: " if len(design.workloads) > 1 else ""
                 return Failure(failure.status, where + failure.message)
@@ -171,7 +227,9 @@ class Scheduler:
                 self._noticed.add(notice)
                 self.observer.notice(notice)
 
-    async def _run_task(self, task: Task, verification: asyncio.Task[VerifiedDesign | Failure] | None) -> None:
+    async def _run_task(
+        self, task: Task, verification: asyncio.Task[VerifiedDesign | Failure] | None, job: Job | None
+    ) -> None:
         prepared: VerifiedDesign | Failure
         if task.on.unavailable:
             prepared = Failure(Status.UNAVAILABLE, task.on.unavailable)
@@ -180,6 +238,7 @@ class Scheduler:
             prepared = await verification
         if task.takes_sdc_clock and isinstance(prepared, VerifiedDesign):
             task.goal = goal_for(prepared.circuit, task.on.flow, task.goal)
+        task.client.name = f"{task.design.name} on {task.on.target.name}, {task.goal.label}"
         wanted = task.wanted_rows
         if isinstance(prepared, Failure):
             results = [rows.failed(prepared) for _ in wanted]
@@ -189,11 +248,15 @@ class Scheduler:
                 self._report(task, prepared.under(workload), report, attempts) for report, workload in wanted
             )
 
-        self._count_progress(task, task.trials_left, ran=False)
+        self._ended(job, has_failed=not all(result.is_measured for result in results))
+        self._estimate()
+        rows_of_task = []
         for (report, workload), result in zip(wanted, results, strict=True):
             row = task.heading(report.constraint) | result | Row(inputs=task.on.inputs(task.design.digest))
-            task.rows.append(_with_workload(row, workload, task.design.workloads))
-            self.observer.row(task.rows[-1])
+            rows_of_task.append(_with_workload(row, workload, task.design.workloads))
+        task.rows = rows_of_task  # all at once, as another thread stores the rows that have arrived
+        for row in task.rows:
+            self.observer.row(row)
 
     async def _search(self, task: Task, prepared: VerifiedDesign) -> list[Attempt]:
         """Run the trials that the goal asks for, batch by batch."""
@@ -217,16 +280,14 @@ class Scheduler:
 
     async def _attempt(self, task: Task, prepared: VerifiedDesign, trial: Trial) -> Attempt:
         account = Account()
-        runs_before = len(self.engine.started)
         result: Implementation | Failure
         try:
             async with self._room_for_trials:
                 task.on.flow.check_sdc(prepared.circuit)
                 steps = task.on.flow.implement(prepared.circuit, trial)
-                result = await self.engine.drive(steps, task.priority, account)
+                result = await self.engine.drive(steps, task.priority, account, task.client)
         except Failure as failure:
             result = _without_traceback(failure)
-        self._count_progress(task, 1, ran=len(self.engine.started) > runs_before)
         return Attempt(trial, task.on.run_id(task.design.digest, trial), result, account)
 
     async def _report(self, task: Task, prepared: VerifiedDesign, report: RowRule, attempts: Sequence[Attempt]) -> Row:
@@ -248,7 +309,7 @@ class Scheduler:
             sign_off = SignOff()
             if not prepared.verification.is_partial:
                 steps = task.on.flow.sign_off(prepared.circuit, prepared.verification, winner.result)
-                sign_off = await self.engine.drive(steps, task.priority, account)
+                sign_off = await self.engine.drive(steps, task.priority, account, task.client)
         except Failure as failure:
             return rows.what_ran(winner) | rows.failed(failure) | Row(tools=account.tools)
 
@@ -264,14 +325,29 @@ class Scheduler:
             row = replace(row, note=warning, held_back_by="failed-trials").with_notes(row.note or "")
         return rows.finished(row) | Row(tools=account.tools)
 
-    def _count_progress(self, task: Task, trials: int, ran: bool) -> None:
-        """Take trials out of the estimate of what is left. Cached ones do not count as work done."""
-        counted = min(trials, task.trials_left)
-        task.trials_left -= counted
-        self._work_left -= counted * task.weight
-        if ran:
-            self._work_done += trials * task.weight
-        self.observer.work(self._work_done, self._work_left)
+
+def _job(tasks: Sequence[Task], gates: int) -> Job:
+    """The tasks of one design on one target. Fixed clocks take about the same time, whatever their frequency."""
+    design, on = tasks[0].design, tasks[0].on
+    goals = [task.goal for task in tasks]
+    asked = [(goal.label if goal.search else "", goal.trials_expected, goal.signed_off) for goal in goals]
+    work = _work(design, gates, on.digest, asked, on.target.constraints.zero_delay_power)
+    guess_s = _guess_s(on.flow.effort, gates) * sum(goal.trials_expected for goal in goals)
+    return Job(work, [task.client for task in tasks], guess_s, len(tasks))
+
+
+def _verification_job(design: StoredDesign, gates: int) -> Job:
+    work = _work(design, gates, "verification", design.tools)
+    return Job(work, [Client(design.name)], _guess_s(_VERIFICATION_EFFORT, gates), 1)
+
+
+def _work(design: StoredDesign, gates: int, *asked: object) -> Work:
+    kind = digest(asked, design.has_stimulus, len(design.workloads))
+    return Work(kind[:12], digest(design.architecture)[:12], digest(design.name)[:12], gates)
+
+
+def _guess_s(effort: float, gates: int) -> float:
+    return effort * (0.5 + gates / 1000)
 
 
 def _with_workload(row: Row, workload: str | None, workloads: Sequence[str | None]) -> Row:

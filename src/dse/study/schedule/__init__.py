@@ -1,0 +1,1 @@
+"""How long tasks will take, and the order in which they get the cores."""
