@@ -46,6 +46,17 @@ class Gates(NamedTuple):
     order: Integers
     """Every gate, after those that it reads."""
 
+    def side_by_side(self, copies: int, clock: int) -> "Gates":
+        """That many copies of the netlist, each with its nets after those of the last. All read the first's clock."""
+        nets, pins = len(self.order), len(self.input_nets)
+        copy = np.arange(copies, dtype=np.int32)[:, None]
+        return self._replace(
+            first_delay=np.tile(self.first_delay, copies),
+            input_nets=(self.input_nets + nets * copy * (self.input_nets != clock)).ravel(),
+            first_input=np.append(self.first_input[:-1] + pins * copy, np.int32(pins * copies)),
+            order=(self.order + nets * copy).ravel(),
+        )
+
 
 @compiled
 def _raise_clock(
@@ -166,6 +177,31 @@ def _sample(
     return latest
 
 
+@compiled
+def _add_by_time(
+    nets: int,
+    spans: int,
+    ticks_per_span: int,
+    prices: Integers,
+    rows: Integers,
+    first_value: Integers,
+    first_event: Integers,
+    events: Integers,
+    sums: Integers,
+) -> int:
+    """Add the price of each toggle to its net's row of `sums`, in the column of its span of time."""
+    for net in range(nets):
+        value = first_value[net]
+        cursor = first_event[net]
+        while events[cursor] != _END:
+            if events[cursor] & _VALUE_MASK ^ value == 1:
+                span = min((events[cursor] >> _VALUE_BITS) // ticks_per_span, spans - 1)
+                sums[rows[net] * spans + span] += prices[net]
+            value = events[cursor] & _VALUE_MASK
+            cursor += 1
+    return 0
+
+
 class EventLoop:
     def __init__(self, gates: Gates, clock: int, period: int = _NEVER) -> None:
         """With a period, a change that is not through by its end goes on in the next cycle."""
@@ -209,6 +245,25 @@ class EventLoop:
             taken=taken,
         )
         return taken, needed
+
+    def energy_by_time(self, prices: Integers, rows: Integers, spans: int, ticks_per_span: int) -> Integers:
+        """The price of this cycle's toggles, with a column for each span of time. The last takes all that is later.
+
+        `prices` has the price of a toggle of each net, and `rows`, which ascends, the row that it is added to.
+        """
+        sums = np.zeros((int(rows[-1]) + 1) * spans, np.int32)
+        _add_by_time(
+            nets=len(prices),
+            spans=spans,
+            ticks_per_span=ticks_per_span,
+            prices=prices,
+            rows=rows,
+            first_value=self._first_value,
+            first_event=self._first_event,
+            events=self._events,
+            sums=sums,
+        )
+        return sums.reshape(-1, spans)
 
     def _with_more_room(self) -> Callable[[], int]:
         nets, width = len(self._gates.order), len(self._gates.weights)

@@ -72,10 +72,10 @@ class Measurement:
             expected[-1] = True  # no RTL says what is known, so only what is still unknown at the end counts
         unknown_output = output_left_unknown(self.simulator, self.trace.inputs, expected) if expected.any() else None
 
-        known = self.replay.known[self._nets_of_pins()]
+        known = self.replay.known[self.nets_of_pins()]
         return Check(checked, float(known.mean()) if len(known) else 1.0, unknown_output)
 
-    def _nets_of_pins(self) -> Nets:
+    def nets_of_pins(self) -> Nets:
         pins = np.concatenate([np.zeros(0, np.intp), *(nets for group in self.groups for nets in group.nets.values())])
         connected: Nets = pins[pins != UNCONNECTED]
         return connected
@@ -83,7 +83,7 @@ class Measurement:
     def toggles_per_cycle(self, is_priced: bool) -> float:
         """The toggles of the nets at the cells' pins. Glitches that were not priced are found here."""
         counts = np.zeros(len(self.simulator.values))
-        counts[self._nets_of_pins()] = 1
+        counts[self.nets_of_pins()] = 1
         glitches = 0 if is_priced else self.glitch_simulator(read_delays()).estimate(counts).toggles
         return float(counts @ (self.activity.toggles + glitches))
 

@@ -4,10 +4,13 @@ Each gate is evaluated once a cycle, level by level. An event-driven simulator s
 adder trees, and without delays those glitches mean nothing.
 """
 
+import copy
+import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +32,7 @@ _Gate = tuple[Function, list[Net]]
 _CONSTANTS: list[Net] = ["0", "1", "x"]
 _UNDRIVEN = _CONSTANTS.index("x")
 LEVELS_BEFORE_COMPILING = 40_000
-"""numpy takes about twice as long for this many levels of gates as the machine code takes to load."""
+"""numpy takes about as long for this many levels of gates as numba takes to import."""
 
 
 class CannotSimulate(Exception):
@@ -102,6 +105,7 @@ class Simulator:
         self._levels = self._levelise()
         self.depth = len(self._levels)
         self._levels_evaluated = 0
+        self._may_compile = True
         self._compiled_passes: list[Callable[[], object]] = []
         self.input_nets = np.arange(self._input_slice.start, self._input_slice.stop)
         self.output_nets = self.positions(output_nets)
@@ -146,11 +150,38 @@ class Simulator:
             if memory.write_pins:
                 memory.load(words(memory.initial_words))
 
+    def without_machine_code(self) -> Self:
+        """A copy that numpy alone evaluates, and that can be pickled. It shares its values with this one."""
+        plain = copy.copy(self)
+        plain._compiled_passes, plain._may_compile = [], False
+        return plain
+
+    def side_by_side(self, lanes: int) -> Self:
+        """A copy that makes that many runs at once. Its values, inputs and outputs have a last axis for the runs."""
+        if self.memories:
+            raise CannotSimulate("a netlist with a RAM or ROM macro can only be simulated one run at a time")
+        wide = self.without_machine_code()
+        wide.values = self.values[:, None].repeat(lanes, axis=1)
+        wide.is_latch = self.is_latch[:, None]
+        wide._levels = [replace(level, tables=level.tables[:, None]) for level in self._levels]
+        return wide
+
+    def fan_out(self, nets: Nets) -> NDArray[np.bool_]:
+        """True for these nets, and for all that they lead to through gates and the data inputs of registers."""
+        reached = np.zeros(len(self.values), bool)
+        reached[nets] = True
+        while True:
+            for level in self._levels:
+                reached[level.outputs] |= reached[level.inputs].any(axis=0)
+            if not (reached[self._next_index] & ~reached[self._state_slice]).any():
+                return reached
+            reached[self._state_slice] |= reached[self._next_index]
+
     def settle(self, inputs: Bits) -> Bits:
         """The outputs that these inputs give before the next clock edge."""
         self.values[self._input_slice] = inputs
         self.evaluate()
-        return self.values.take(self.output_nets)
+        return self.values.take(self.output_nets, 0)
 
     def evaluate(self) -> None:
         """Bring every gate up to date with the inputs and the state."""
@@ -159,14 +190,14 @@ class Simulator:
                 each()
             return
         values = self.values
-        self._levels_evaluated += self.depth
-        if self._levels_evaluated > LEVELS_BEFORE_COMPILING:
+        self._levels_evaluated += self.depth * (200 if "numba" in sys.modules else 1)
+        if self._levels_evaluated > LEVELS_BEFORE_COMPILING and self._may_compile:
             self._compile()
         for level in self._levels:
             if level.memory:
                 _read(level.memory, level.inputs[:, 0], level.outputs, values)
                 continue
-            rows = values.take(level.inputs)
+            rows = values.take(level.inputs, 0)
             address = rows[0].astype(np.int32)
             for row in rows[1:]:
                 address *= 3
@@ -189,7 +220,7 @@ class Simulator:
                 self._compiled_passes.append(compiled_pass(inputs, starts, self._tables, self.values, first))
 
     def tick(self) -> None:
-        self.values[self._state_slice] = taken = self.values.take(self._next_index)
+        self.values[self._state_slice] = taken = self.values.take(self._next_index, 0)
         for port in self._write_ports:
             port.write(taken)
 

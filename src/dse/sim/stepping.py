@@ -57,10 +57,10 @@ class StepSimulator(Simulator):
             applied[self.clock_columns] = inputs[self.clock_columns]
             self._come_to_rest()
             if np.array_equal(applied, inputs):
-                return self.values.take(self.output_nets)
+                return self.values.take(self.output_nets, 0)
         applied[:] = inputs
         self._come_to_rest()
-        return self.values.take(self.output_nets)
+        return self.values.take(self.output_nets, 0)
 
     def tick(self) -> None:
         """A step holds its own clock edges."""
@@ -121,7 +121,7 @@ class StepSimulator(Simulator):
         first_inputs = None
         for _ in range(MAX_ROUNDS):
             self.evaluate()
-            inputs = self.values.take(self._next_index)
+            inputs = self.values.take(self._next_index, 0)
             if first_inputs is None:
                 first_inputs = inputs
             elif self.races_are_unknown:
@@ -129,7 +129,7 @@ class StepSimulator(Simulator):
             elif self.early_dividers:
                 inputs = np.where(self.is_latch, inputs, first_inputs)
             takes, may_take = self._triggered()
-            held = self.values.take(self._shown)
+            held = self.values.take(self._shown, 0)
             state = np.where(takes, inputs, np.where(may_take & (inputs != held), X, held)).astype(np.uint8)
             has_written = False
             for port in self._write_ports:
@@ -142,7 +142,7 @@ class StepSimulator(Simulator):
 
     def _triggered(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The registers that take their inputs in this round, and those for which that is unknown."""
-        triggers = self.values.take(self.triggers)
+        triggers = self.values.take(self.triggers, 0)
         before = triggers if self._last_triggers is None else self._last_triggers
         self._last_triggers = triggers
         takes = np.where(self.is_latch, triggers == 1, (before == 0) & (triggers == 1))

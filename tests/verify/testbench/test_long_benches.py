@@ -113,6 +113,7 @@ def test_machine_code_gives_what_numpy_gives(monkeypatch):
     ports["y"] = Port(list(range(10, 200)), direction="output")
     module = Module(ports=ports, cells=cells)
     inputs = rng.choice(np.array([0, 0, 1, 1, 2], np.uint8), (100, 8))
+    monkeypatch.setattr(simulator, "LEVELS_BEFORE_COMPILING", np.inf)
     expected = simulator.Simulator(module, simulator.YOSYS_GATES, None).run(inputs)
     monkeypatch.setattr(simulator, "LEVELS_BEFORE_COMPILING", 0)
     assert np.array_equal(simulator.Simulator(module, simulator.YOSYS_GATES, None).run(inputs), expected)

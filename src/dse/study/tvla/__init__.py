@@ -1,0 +1,1 @@
+"""`dse tvla`: tests the netlist of each ASIC row for leakage."""
