@@ -22,7 +22,7 @@ from dse.benchmarks import (
     sources,
     xeda,
 )
-from dse.cli import options
+from dse.cli import benchmark_noise, options
 from dse.cli.progress import TerminalProgress
 from dse.cli.rows import print_grid, print_json, print_tables
 from dse.config.study import load_study
@@ -41,6 +41,9 @@ _LAST_COLUMNS = (b"tool_seconds", b"fmax_mhz", b"note", b"layout")
 @click.group("benchmark")
 def command() -> None:
     """Measure dse itself."""
+
+
+command.add_command(benchmark_noise.command)
 
 
 def _scratch() -> Path:
