@@ -14,7 +14,7 @@ import pytest
 
 from dse.engine.probing import Tool
 from dse.engine.processes import Call, Processes
-from dse.engine.programs import PYTHON
+from dse.engine.programs import PYTHON, find_program
 
 PROBE = """import ctypes, json, os, subprocess, sys, time
 def hang():
@@ -33,9 +33,9 @@ def environment(tmp_path_factory):
     return {"PATH": os.environ["PATH"], "PYTHONPATH": str(folder)}
 
 
-def run(code, folder, environment, is_forked=True, timeout_s=60, processes=None, **keys):
+def run(code, folder, environment, is_forked=True, timeout_s=60, processes=None, version="1", **keys):
     folder.mkdir(exist_ok=True)
-    call = Call(Tool((*PYTHON, "-m", "probe"), "1"), [code], is_forked)
+    call = Call(Tool((*PYTHON, "-m", "probe"), version), [code], is_forked)
     with closing(processes or Processes()) as processes:
         status = processes.run([call], folder, folder / "log", environment, timeout_s, **keys)
     return status, (folder / "log").read_text()
@@ -98,6 +98,15 @@ def test_a_variable_that_python_reads_at_its_start_holds(tmp_path, environment):
         assert run("print(sys.flags.optimize)", tmp_path, environment | {"PYTHONOPTIMIZE": level}) == (0, f"{level}\n")
 
 
+def test_a_new_version_of_a_program_gets_new_modules(tmp_path):
+    (tmp_path / "probe.py").write_text(f"import helper\n{PROBE}")
+    for version in ("1", "22"):
+        (tmp_path / "helper.py").write_text(f"VERSION = {version}")
+        assert run("print(helper.VERSION)", tmp_path, {"PYTHONPATH": str(tmp_path)}, version=version)[1].split() == [
+            version
+        ]
+
+
 @pytest.mark.parametrize("cause", ["timeout", "stall", "stop"])
 def test_a_run_is_killed_with_its_children_and_the_next_one_works(cause, tmp_path, environment):
     run("pass", tmp_path, environment)
@@ -145,3 +154,14 @@ def test_a_model_may_have_a_file_with_the_name_of_a_standard_module(project):
         "dse.yaml", f"architectures: [{{name: inv, sources: inv.v, top: inv, model: {model}}}]\ntargets: [ecp5]"
     )
     assert json.loads(project.dse("verify", "--json").stdout)["rows"][0]["verified"] == "rtl"
+
+
+def test_pyslang_is_loaded_before_pyosys_whichever_reader_comes_first(tmp_path):
+    """Loaded second, it would call the slang that pyosys holds."""
+    call = Call(find_program("dse.sources.normalise"), ["slang"], is_forked=True)
+    (tmp_path / "sitecustomize.py").write_text(
+        "import atexit, sys\natexit.register(lambda: print([m for m in sys.modules if m in ('pyslang', 'pyosys')]))"
+    )
+    (tmp_path / "named.il").write_text("")
+    Processes().run([call], tmp_path, tmp_path / "log", {"PYTHONPATH": str(tmp_path)}, 60)
+    assert "['pyslang', 'pyosys']" in (tmp_path / "log").read_text()

@@ -1,1 +1,1 @@
-"""Warm processes: each has imported one Python program, and forks for every run of it."""
+"""Warm processes: each imports our Python programs once, and forks for every run of one."""

@@ -1,6 +1,6 @@
-"""A warm process: it imports one program, and forks for each request that arrives on its standard input.
+"""A warm process: for each request on its standard input, it imports the program and forks to run it.
 
-It never runs the program itself, so no run sees what another did. It is a new Python with a single thread, and not a
+It never runs a program itself, so no run sees what another did. It is a new Python with a single thread, and not a
 fork of `dse`, because macOS aborts the forks of a process that has several.
 """
 
@@ -18,6 +18,8 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple, NoReturn
 
+NAME_BYTES = 256
+"""A request is the name of a program, padded to this length."""
 _SHARED_PACKAGES = ("dse", "numpy", "pyosys")
 """What one run imports from these packages as it goes, the warm process imports before the next."""
 _C_LIBRARY = ctypes.CDLL(None)
@@ -32,7 +34,7 @@ class _Request(NamedTuple):
     lifeline: int
 
 
-def serve(program: str) -> None:
+def serve(first_modules: list[str]) -> None:
     requests = socket.socket(fileno=0)
     ended, on_end = os.pipe()
     imported, on_import = os.pipe()
@@ -41,7 +43,8 @@ def serve(program: str) -> None:
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(on_end)
     running: dict[int, int] = {}
-    to_import = f"{program}\n".encode()
+    _import(first_modules)
+    to_import = b""
     while True:
         ready = select.select([requests, ended, imported], [], [])[0]
         if imported in ready:
@@ -50,11 +53,11 @@ def serve(program: str) -> None:
             os.read(ended, 2**10)
             _report_ended(running)
         if requests in ready:
-            message, descriptors, _, _ = socket.recv_fds(requests, 1, len(_Request._fields))
+            message, descriptors, _, _ = socket.recv_fds(requests, NAME_BYTES, len(_Request._fields))
             if not message:
                 return
-            request = _Request(*descriptors)
-            _import(to_import.decode().split())
+            program, request = message.decode().strip(), _Request(*descriptors)
+            _import([program, *to_import.decode().split()])
             to_import = b""
             if not (pid := os.fork()):
                 signal.set_wakeup_fd(-1)
@@ -151,4 +154,4 @@ def _flush() -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    serve(sys.argv[1:])
