@@ -30,7 +30,7 @@ class _Record:
 
 def circuit_of(row: Row) -> str:
     """A digest that changes with a row's netlist and stimulus: by its inputs, its tools or its figures."""
-    return digest([row.cell(column) for column in _WITNESSES], row.inputs["design"], sorted(row.tools.items()))[:16]
+    return digest([row.cell(column) for column in _WITNESSES], row.inputs.get("design"), sorted(row.tools.items()))[:16]
 
 
 def read_tests(folder: Path) -> list[LeakageTest]:

@@ -56,7 +56,7 @@ class _Names:
                 self._onward[net] += cell.outputs
 
     def of(self, net: Bit) -> tuple[str, str | None]:
-        """The signal that a net carries and where that is declared. A net without one goes by the next that it feeds."""
+        """The signal that a net carries and where that is declared. Other nets go by the next that they feed."""
         onward, seen = [net], {net}
         for each in onward:
             names = [name for match in self._matches.get(each, []) for name in match.names]
