@@ -20,6 +20,7 @@ from typing import Protocol
 from edalize.flows.edaflow import Edaflow, FlowGraph
 
 from dse.engine.cache import Cache, Entry
+from dse.engine.licences import hide_values_in, with_refusal
 from dse.engine.plan import INTO, LOG, Blob, Failure, Plan
 from dse.engine.probing import Tool
 from dse.engine.process_result import ProcessResult, judge
@@ -76,6 +77,7 @@ def _run(
     if processes.stopped:
         raise InterruptedError
 
+    hide_values_in(folder, plan)
     log = _end_of_log(folder)
     # Tools rarely check their writes, so outputs made on a full disk may be cut short without a word.
     if shutil.disk_usage(folder).free < _FULL_DISK_BYTES or (_DISK_FULL.search(log) and not _has_ample_room(folder)):
@@ -84,7 +86,7 @@ def _run(
         verdict = judge(plan, ProcessResult(exit_status, log, timeout_s))
         outputs = {} if verdict else _store_outputs(plan, folder, cache)
     except Failure as failure:
-        raise replace(failure, log=str(folder / LOG)) from None
+        raise replace(with_refusal(failure, plan, log), log=str(folder / LOG)) from None
     files = {LOG: cache.store(log.encode()).digest} | outputs
     if verdict:
         return Entry(plan.name, files, seconds, verdict.status, verdict.message, verdict.finding)
