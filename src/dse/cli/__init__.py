@@ -108,3 +108,7 @@ def _describe(error: OSError) -> str:
 @click.version_option(package_name="dse")
 def main() -> None:
     """Hardware design-space exploration: verified area, power and timing on ASIC and FPGA."""
+
+
+if "_DSE_COMPLETE" in os.environ:  # a shell asks for completions
+    importlib.import_module("dse.cli.completion").install(COMMANDS)
