@@ -5,6 +5,7 @@ A page takes seconds to load, so most tests share one. Its rows are those of `ri
 
 import re
 import shutil
+import subprocess
 from contextlib import contextmanager
 from itertools import combinations, product
 
@@ -12,8 +13,14 @@ import pytest
 from fixtures.tables import measured_row, write_folder
 from playwright.sync_api import expect, sync_playwright
 
+from dse.analysis.findings import analyze
+from dse.analysis.load.table import load_table
 from dse.analysis.metrics import number
+from dse.analysis.question import Question
+from dse.model.explanation import Explanation, InstanceFigures
 from dse.report import write_report
+from dse.report.page.html import write_page
+from dse.report.style import Style
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None)
 pytestmark = pytest.mark.skipif(not BROWSER, reason="Chromium is not on PATH")
@@ -39,7 +46,7 @@ def rich_study():
         for point, area, period in (("MinArea", 9000, 9), ("MaxSpeed", 14_000, 4), ("TradeOff1", 14_000, 4)):
             rows.append(measured_row(design, area * size, period / size**2, target="lib45", constraint=point))
     rows[0] |= {"seed_spread_pct": 2.0}
-    return rows, [rows[0] | {"trial": trial, "fmax_mhz": 90 + trial} for trial in (1, 2, 3)]
+    return rows, [rows[0] | {"trial": trial, "fmax_mhz": 97 + trial, "area": 500 + 100 * trial} for trial in (1, 2, 3)]
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +56,7 @@ def browser():
 
 
 @contextmanager
-def opened(browser, folder):
+def opened(browser, folder, write=write_report):
     """A folder's report. It is a fault to log an error, to throw, or to ask for another file."""
     context = browser.new_context(offline=True, viewport=SCREENS["laptop"])
     context.set_default_timeout(120_000)
@@ -58,7 +65,7 @@ def opened(browser, folder):
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("request", lambda request: re.match("blob:|data:|.*report.html", request.url) or faults.append(request.url))
-    page.goto(write_report(folder).as_uri())
+    page.goto(write(folder).as_uri())
     yield page
     context.close()
     assert faults == []
@@ -94,7 +101,7 @@ def designs(page):
 
 
 def kept(page):
-    return int(page.inner_text("#count").split()[0])
+    return int(page.inner_text("#count").split()[0].replace(",", ""))
 
 
 def drawn(page, selector):
@@ -135,6 +142,15 @@ def test_the_first_screen_picks_neither_the_reference_nor_an_area_of_zero(page):
     assert not re.search("wires|baseline", card.locator(".extremes").inner_text())
 
 
+def test_the_first_screen_has_a_chart_and_the_pick_heads_the_table(page):
+    drawn(page, ".card figure")
+    page.evaluate("scrollTo(0, 0)")
+    expect(page.locator(".card .chart").first).to_be_in_viewport(ratio=0.5)
+    assert page.locator("#grid .line").first.get_attribute("class") == "line pick"
+    assert designs(page)[8:10] == ["baseline", "wires"]
+    expect(page.locator("#grid .reference")).to_contain_text("baseline")
+
+
 def test_the_filter_takes_what_people_type(page):
     counts = {
         "area<15,000": 6, "area<15k": 6, "area < 15 kGE": 6, "Area ≤ 15 000": 6, "area<1.5e4": 6, "15k>area": 6,
@@ -142,6 +158,12 @@ def test_the_filter_takes_what_people_type(page):
         "fmax>=1GHz, lib45": 5, "fmax>=1000 MHz and lib45": 5, "power<0,2": 2, "status=error": 1, "syntax": 1,
         "OPERAND_WIDTH=8": 4, "operand_width>8 final_adder=prefix": 2, "PIPELINE_STAGES=1|2": 8, "sha @ MinArea": 1,
         "masked_multiplier(OPERAND_WIDTH=8, FINAL_ADDER=ripple, PIPELINE_STAGES=1)": 1, "constraint != adaptive": 7,
+        "masked*": 8, "*_multiplier": 8, "s?a": 3, "-kec*": 14, "design=k*": 3, "m*=8*": 4, "constraint=M*": 4,
+        "OPERAND_WIDTH=8,512": 8, "PIPELINE_STAGES=1,2": 8, "PIPELINE_STAGES = 2, 3": 4, "area=1,200": 1,
+        "design=sha,keccak": 6, "design!=sha,keccak": 11, "target=asic,area<900": 3, "OPERAND_WIDTH=8,ffs>8": 2,
+        "Fmax (MHz) >= 1000": 7, "Fmax MHz>=1000": 7, "Fmax (GHz) >= 1": 7, "Area (kGE) < 15": 6, "area (GE)<15k": 6,
+        "900 < Area (GE) < 1300": 2, "Cross-checked by = icarus": 10, "Power at 25 MHz (mW) < 0.2": 2,
+        "Throughput per area (Mbps/GE) > 100": 1, "asic throughput per area>100": 1, "Power clock=25": 10,
     }  # fmt: skip
     found = page.evaluate(
         """texts => Object.fromEntries(texts.map(text => {
@@ -160,6 +182,8 @@ def test_the_filter_says_what_is_wrong(page):
         ("area<big", "area needs a number", 17),
         ("area<3 MHz", "area is in GE", 17),
         ("dsps>0", "No row has a value for dsps", 17),
+        ("Area (MHz) < 3", "area is in GE", 17),
+        ("ultiplier*", "No row contains", 0),
         ("area<", "Put a value after", 17),
         ("zzz", "No row contains “zzz”", 0),
         ("area<1 lib45", "No row meets all of this", 0),
@@ -186,6 +210,10 @@ def test_sorting_and_provenance(page):
     page.select_option("#target", "asic")
     if page.is_visible("#sort"):
         page.select_option("#sort", "area")
+        page.click("#reverse")
+        expect(page.locator("#reverse")).to_contain_text("Descending")
+        assert page.locator("#grid .line td[data-label='Area (GE)']").first.inner_text() == "92,160"
+        page.click("#reverse")
     else:
         page.click("#grid [data-column=area]")
         page.click("#grid [data-column=area]")
@@ -196,6 +224,7 @@ def test_sorting_and_provenance(page):
     page.click("#grid >> text=baseline")
     for words in ("yosys0.70", "Power methodtimed"):
         expect(page.locator(".detail")).to_contain_text(words)
+    page.click("#grid .line >> text=baseline")
     page.select_option("#target", "")
     page.evaluate("Object.assign(document.getElementById('sort'), {value: ''}).dispatchEvent(new Event('input'))")
 
@@ -263,6 +292,52 @@ def test_long_names_keep_what_differs_and_power_has_its_clock(page):
     assert {"Useful switching", "Glitches", "Clock", "Leakage", "1.5 at 25 MHz"} <= set(split)
 
 
+def click_legend(figure, name):
+    figure.locator(".legend .traces", has_text=name).locator(".legendtoggle").click()
+
+
+def test_a_click_on_a_legend_hides_its_marks_and_their_labels(shared_page):
+    shared_page.select_option("#colour", "param_FINAL_ADDER")
+    shared_page.select_option("#join", "param_OPERAND_WIDTH")
+    for selector, name, hidden, label in (
+        ("#scatter", "FINAL_ADDER=prefix", 4, None),
+        ("figure[data-stem^=lib45-front]", "sha", 3, "sha @ MinArea"),
+        ("figure[data-stem^=lib45-front]", "MinArea", 2, "keccak @ MinArea"),
+        ("figure[data-stem^=asic-front-area]", "Reference", 1, "baseline"),
+    ):
+        figure = drawn(shared_page, selector)
+        marks, lines = figure.locator(".scatterlayer .point"), figure.locator(".scatterlayer .js-line")
+        before, joins = marks.count(), lines.count()
+        click_legend(figure, name)
+        expect(marks).to_have_count(before - hidden)
+        assert label not in texts(figure) if label else lines.count() == joins - 2
+        click_legend(figure, name)
+        expect(marks).to_have_count(before)
+        assert not label or label in texts(figure)
+
+
+def test_lines_that_run_together_all_show(shared_page):
+    chart = drawn(shared_page, "[data-stem=asic-effect-pipeline-stages]").locator(".scatterlayer .js-line")
+    lines = chart.evaluate_all("lines => lines.map(it => [it.getAttribute('d'), parseFloat(it.style.strokeWidth)])")
+    equal = [(below, above) for (path, below), (other, above) in combinations(lines, 2) if path == other]
+    assert equal
+    assert all(below >= above + 3 for below, above in equal)
+    paths = drawn(shared_page, "#parallel").locator(".kept")
+    assert len(set(paths.evaluate_all("paths => paths.map(it => it.getAttribute('transform'))"))) == paths.count() > 1
+
+
+def test_charts_show_the_spread_of_noise_and_each_design_s_area_delay_curve(shared_page):
+    spreads = "chart => chart.data.filter(trace => trace.meta === 'spread').flatMap(trace => trace.x)"
+    figure = drawn(shared_page, "[data-stem=asic-bars-fmax-mhz]")
+    ends = figure.locator(".chart").evaluate(spreads)
+    assert len(ends) == 3 * 8  # the rows with a run ID; no noise is known for the others
+    assert ends[0] < 1000 / 3 < ends[1]
+    expect(figure).to_contain_text("19 of 20 runs")
+    assert drawn(shared_page, "figure[data-stem^=asic-front-area]").locator(".chart").evaluate(spreads)
+    curve = drawn(shared_page, "[data-stem=asic-area-delay]").locator(".chart")
+    assert curve.evaluate("chart => chart.data.find(trace => trace.mode.includes('lines')).y") == [800, 700, 600]
+
+
 def test_a_zoomed_log_axis_keeps_its_ticks(page):
     figure = drawn(page, "figure[data-stem^=asic-front-area]")
     chart = figure.locator(".chart")
@@ -279,7 +354,7 @@ def test_a_zoomed_log_axis_keeps_its_ticks(page):
 def test_every_kind_of_figure_fits_the_screen_and_no_text_overlaps(page):
     stems = page.locator("#target-1 figure").evaluate_all("figures => figures.map(figure => figure.dataset.stem)")
     kinds = {stem.split("-")[1]: stem for stem in stems}
-    assert list(kinds) == ["growth", "front", "effect", "bars", "power", "space", "search", "seed"]
+    assert list(kinds) == ["growth", "front", "effect", "bars", "power", "space", "area", "search", "seed"]
     for stem in ["scatter", *kinds.values()]:
         figure = drawn(page, f"figure[data-stem={stem}]")
         boxes = figure.evaluate(
@@ -312,6 +387,7 @@ def test_the_dark_theme_follows_the_system_and_its_button(page):
     assert min(brightness("h1", "color"), brightness(f"{selector} .xtick text", "fill")) > 200
     page.click("#theme")
     assert brightness("body", "backgroundColor") == 255
+    page.evaluate("Page.remember('dark', null)")
 
 
 def test_a_phone_shows_every_value_of_every_table(shared_page):
@@ -373,7 +449,117 @@ def test_paper_gets_every_row_column_and_figure_and_names_stay_text(browser, fol
             assert len(designs(page)) < 123
             page.evaluate("dispatchEvent(new Event('beforeprint'))")
             expect(page.locator("html")).to_have_attribute("data-theme", "light")
-            assert len(designs(page)) == page.locator("[data-stem$=-ranks] tbody tr:visible").count() == 123
+            assert len(designs(page)) == 123
+            expect(page.locator("[data-stem$=-ranks]")).to_be_hidden()
             expect(page.locator("figure:not([data-drawn])")).to_have_count(0)
             assert cut_off(page) == []
             page.evaluate("dispatchEvent(new Event('afterprint'))")
+
+
+@pytest.fixture(scope="module")
+def long_page(browser, tmp_path_factory):
+    """The page of a bare CSV of 2,000 rows with no status. Those with LOSS=0 are the front."""
+    lines = [f"seq-{n}-{loss},{1000 + 10 * n + loss},{100 + n},{n},{loss}" for n in range(100) for loss in range(20)]
+    folder = tmp_path_factory.mktemp("long")
+    (folder / "results.csv").write_text("\n".join(["design,area,fmax_mhz,param_N,param_LOSS", *lines]))
+    with opened(browser, folder) as page:
+        yield page
+
+
+def test_a_long_front_is_a_table_a_column_and_a_filter(long_page):
+    page, front = long_page, [f"seq-{n}-0" for n in range(100)]
+    table = page.locator("[data-stem$=-fronts]")
+    table.get_by_text("Show all 100 rows").click()
+    assert table.locator("tbody td:first-child").all_text_contents() == front
+    assert table.locator("tbody tr").last.locator("td").all_text_contents() == ["seq-99-0", "1,990", "199", "A"]
+    expect(table.locator("tbody tr").nth(50)).to_be_focused()
+    expect(page.locator("#grid th").nth(1)).to_have_text("Front")
+    for text, count in (("front", 100), ("Front=a", 100), ("-front", 1900), ("front LOSS>0", 0), ("", 2000)):
+        page.fill("#filter", text)
+        assert kept(page) == count
+    page.select_option("#front", "front=A")
+    assert kept(page) == 100
+    assert set(designs(page)) <= set(front)
+    page.select_option("#front", "")
+
+
+def test_the_box_s_own_example_keeps_rows_of_a_csv(long_page):
+    example = long_page.get_attribute("#filter", "placeholder").removeprefix("Filter, as in: ")
+    assert re.fullmatch(r"seq\* area<\d+ fmax>\d+", example)
+    long_page.fill("#filter", example)
+    assert long_page.inner_text("#problems") == ""
+    assert 0 < kept(long_page) < 2000
+    long_page.fill("#filter", "")
+
+
+def test_more_rows_leave_the_focus_and_the_open_row_alone(long_page):
+    page, buttons = long_page, long_page.locator("#grid .line button")
+    buttons.nth(2).focus()
+    page.keyboard.press("Enter")
+    page.locator(".scroll.tall").evaluate("box => { box.scrollTop = box.scrollHeight }")
+    expect(buttons).to_have_count(160)
+    for _ in range(2):
+        expect(buttons.nth(2)).to_be_focused()
+        expect(page.locator("#grid .line:has(:focus) + .detail")).to_have_count(1)
+        page.evaluate("Page.toggleTheme()")
+    page.keyboard.press("Enter")
+    page.locator("#more").press("Enter")
+    expect(buttons.nth(160)).to_be_focused()
+    page.fill("#filter", "seq")
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on PATH")
+def test_a_long_page_prints_on_a_few_sheets_with_its_headings_and_the_filter_s_error(long_page, tmp_path):
+    long_page.fill("#filter", "aera<5")
+    long_page.pdf(path=tmp_path / "page.pdf", format="A4")
+    long_page.fill("#filter", "")
+    text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "page.pdf", "-"], text=True)
+    sheets = text.split("\f")
+    assert len(sheets) <= 16
+    assert all(re.search("Design +Front", sheet) for sheet in sheets[:3])
+    for words in ("There is no column “aera”", "the first 200 of 2,000 rows"):
+        assert words in sheets[0]
+    assert "Rank on each metric" not in text
+
+
+def test_a_reload_during_a_sweep_keeps_the_open_row_the_axes_and_the_theme(browser, folder, row):
+    rows = [row(f"c(N={n})", 100 * n, 100 / n, 1, param_N=n) for n in range(1, 46)]
+    with opened(browser, folder(rows, partial_sweep="45 of 46 rows")) as page:
+        page.click("#theme")
+        page.click("#more")
+        page.click("#grid .line >> nth=43")
+        name = designs(page)[43]
+        page.select_option("#y", "power_mw")
+        page.click("nav >> text=Linked views")
+        chart = drawn(page, "#scatter").locator(".chart")
+        chart.evaluate("async chart => { await Plotly.relayout(chart, {'xaxis.range': [3, 3.5]}) }")
+        expect(page.locator("#partial")).to_contain_text("45 of 46 rows")
+        assert page.title().startswith("Partial: ")
+        write_report(folder([row("c(N=50)", 1, 1, 1, param_N=50), *rows]))
+        page.reload()
+        expect(page.locator("#partial")).to_have_count(0)
+        expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+        expect(page.locator("#grid .line:has(+ .detail) td").first).to_have_text(name)
+        expect(page.locator("#y")).to_have_value("power_mw")
+        drawn(page, "#scatter")
+        assert chart.evaluate("chart => chart.layout.xaxis.range") == pytest.approx([3, 3.5])
+
+
+def test_treemaps_side_by_side_have_one_scale_unless_their_units_differ(browser, folder, row):
+    def write(path):
+        table = load_table(path)
+        explained = [Explanation(each, None, (InstanceFigures("", "top", None, each.area),)) for each in table.rows]
+        return write_page(analyze(table, Question()), path, Style(), explained)
+
+    def covered():
+        boxes = [tile.bounding_box() for tile in page.locator(".panel:visible .slice path").all()]
+        return boxes[1]["width"] * boxes[1]["height"] / (boxes[0]["width"] * boxes[0]["height"])
+
+    rows = [row("a", 400, 5), row("b", 100, 5), row("a", 10, 5, target="fpga", area_unit="LUT")]
+    with opened(browser, folder(rows), write) as page:
+        expect(page.locator(".area-map[data-drawn]")).to_have_count(2)
+        assert covered() == pytest.approx(0.25, abs=0.01)
+        page.select_option("#right", "2")
+        expect(page.locator(".area-map[data-drawn]")).to_have_count(3)
+        assert covered() == pytest.approx(1, abs=0.01)
+        expect(page.locator(".panel").first).to_contain_text("no common scale")

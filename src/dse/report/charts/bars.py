@@ -10,6 +10,7 @@ from dse.analysis.ranking import best_first
 from dse.model.qualifiers import texts
 from dse.report.charts import chart
 from dse.report.charts.chart import Bar, Bars, BarSegment
+from dse.report.charts.whiskers import ends, with_meaning
 from dse.report.names import short_names
 from dse.report.style import Style
 from dse.report.tables.captions import footnote, power_setting
@@ -67,12 +68,14 @@ def ranking_charts(found: Findings, style: Style) -> Iterator[Bars]:
                 entry.value,
                 marked(text, found, entry.design, [metric]),
                 colours.get(entry.design, chart.BLUE),
+                spread=ends(found.group.rows[entry.design], metric),
             )
             for entry, text in zip(best, amounts, strict=True)
         ]
         axis_title = f"{found.group.heading(metric)} on {found.group.name}"
         caption = f"{str(column.better).capitalize()} is better."
         note = footnote(found, (entry.design for entry in best), [metric])
+        note = with_meaning(note, (found.group.rows[entry.design] for entry in best), [metric])
         yield from bars(f"bars-{metric}", column.label, axis_title, items, caption, total=len(ranking), footnote=note)
 
 

@@ -53,6 +53,10 @@ def axis(title: str, values: Sequence[float], padding: float = 0.1, whole: bool 
     return Axis(title, low, high, False, [(tick, number(tick)) for tick in ticks], fixed=whole)
 
 
+Whisker = tuple[tuple[float, float], tuple[float, float]]
+"""The two ends of a line that shows a spread."""
+
+
 @dataclass(frozen=True)
 class Series:
     name: str
@@ -67,6 +71,8 @@ class Series:
     hover: Sequence[str] = ()
     under: Sequence[str] = ()
     """The names of other series in the legend. A click on any of them hides this one too."""
+    whiskers: Sequence[Whisker] = ()
+    """The spread of noise around the points."""
     wider: float = 0
     """The pixels that the line is wider than usual, so that it shows beneath others that run the same way."""
 
@@ -95,6 +101,8 @@ class Bar:
     colour: str
     amounts: tuple[float, ...] = ()
     """The length of each of the bar's segments."""
+    spread: tuple[float, float] | None = None
+    """The ends of a whisker that shows the spread of noise."""
 
 
 @dataclass(frozen=True)

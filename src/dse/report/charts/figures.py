@@ -19,6 +19,7 @@ import matplotlib
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -153,15 +154,19 @@ def _bars(figure: Figure, chart: Bars) -> None:
     axes, (width, _), columns = _framed(figure, left, 20 * len(chart.bars), [part.name for part in chart.parts])
     positions = range(len(chart.bars))
     colours = ["none" if chart.parts else bar.colour for bar in chart.bars]
-    drawn = axes.barh(positions, [bar.value for bar in chart.bars], 0.7, color=colours)
-    axes.bar_label(drawn, [bar.text for bar in chart.bars], padding=3, bbox=_BACKING)
+    axes.barh(positions, [bar.value for bar in chart.bars], 0.7, color=colours)
+    ends = [max((bar.value, *(bar.spread or ()))) for bar in chart.bars]
+    for position, (bar, end) in enumerate(zip(chart.bars, ends, strict=True)):
+        axes.annotate(bar.text, (end, position), (3, 0), textcoords="offset points", va="center", bbox=_BACKING)
+    whiskers = [[(end, y) for end in bar.spread] for y, bar in enumerate(chart.bars) if bar.spread]
+    axes.add_collection(LineCollection(whiskers, colors="black", linewidths=0.9), autolim=False)
     for index, part in enumerate(chart.parts):
         starts = [sum(bar.amounts[:index]) for bar in chart.bars]
         axes.barh(positions, [bar.amounts[index] for bar in chart.bars], 0.7, starts, color=part.colour)
     _legend(figure, {part.name: Patch(color=part.colour) for part in chart.parts}, columns)
 
     room = 1 - (max(labels.text_width(bar.text) for bar in chart.bars) + 6) / width
-    high = max(chart.mark or 0, *(bar.value for bar in chart.bars)) / max(room, 0.3) or 1
+    high = max(chart.mark or 0, *ends) / max(room, 0.3) or 1
     axes.set_yticks(positions, [bar.label for bar in chart.bars])
     axes.tick_params(axis="y", length=0)
     axes.set(
@@ -182,6 +187,9 @@ def _plot(figure: Figure, chart: Plot) -> None:
     axes, size, columns = _framed(figure, left, 330, [series.name for series in chart.series if series.name])
     axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
     handles = [_series(axes, series) for series in chart.series]
+    for series in chart.series:
+        if series.whiskers:
+            axes.add_collection(LineCollection(series.whiskers, colors=series.colour, linewidths=2.6, alpha=0.3))
     for drawn, scale in ((axes.xaxis, chart.x), (axes.yaxis, chart.y)):
         drawn.set_ticks([tick for tick, _ in scale.ticks], [text for _, text in scale.ticks])
         drawn.set_label_text(scale.title)

@@ -12,6 +12,7 @@ from dse.analysis.ranking import pareto_front
 from dse.report.charts import chart
 from dse.report.charts.bars import marked
 from dse.report.charts.chart import Axis, Label, Plane3D, Plot, Plot3D, Series, axis
+from dse.report.charts.whiskers import with_meaning, with_whiskers
 from dse.report.names import joint_name, short_names
 from dse.report.style import Style
 from dse.report.tables.captions import footnote
@@ -19,6 +20,8 @@ from dse.report.tables.captions import footnote
 _LABEL_ALL_UP_TO = 30
 _MOST_LABELS = 10
 _MOST_IN_HOVER = 6
+_CROWD = 100
+"""Among more rows than this, marks are small, and only those of the front and the pick have whiskers."""
 _FRONT = "Pareto front"
 
 Position = tuple[float, ...]
@@ -40,6 +43,10 @@ def tradeoff_charts(found: Findings, style: Style) -> Iterator[Plot]:
         hover = _hover(found, points, (x, y))
         by_design = _by_design(found, points, hover, style)
         marks = by_design or _by_role(found, points, hover, front, style)
+        leading = {*front, found.recommendation.design}
+        noisy = [row for label, row in rows.items() if len(rows) <= _CROWD or label in leading]
+        marks = with_whiskers(marks, noisy, x, y)
+        ends = [end for series in marks for whisker in series.whiskers for end in whisker]
         colour = chart.GREY if by_design else chart.SKY
         stairs = Series("", colour, [points[label] for label in front], marker=None, line="steps", under=[_FRONT])
         corner = (
@@ -50,11 +57,11 @@ def tradeoff_charts(found: Findings, style: Style) -> Iterator[Plot]:
             f"front-{x}-{y}",
             f"{ALL_COLUMNS[y].label} against {noun(x)} on {found.group.name}",
             f"Best is {corner}. The steps are the Pareto front{within}.",
-            _axis(f"{found.group.heading(x)} on {found.group.name}", rows, x),
-            _axis(found.group.heading(y), rows, y),
+            _axis(f"{found.group.heading(x)} on {found.group.name}", rows, x, [end[0] for end in ends]),
+            _axis(found.group.heading(y), rows, y, [end[1] for end in ends]),
             [stairs, *marks],
             _labels(found, points, front, (x, y)),
-            footnote=footnote(found, rows, (x, y)),
+            footnote=with_meaning(footnote(found, rows, (x, y)), noisy, (x, y)),
         )
 
 
@@ -90,8 +97,9 @@ def space_charts(found: Findings, style: Style) -> Iterator[Plot3D]:
         )
 
 
-def _axis(title: str, rows: Rows, metric: str) -> Axis:
-    return axis(title, [figure(row, metric) for row in rows.values()])
+def _axis(title: str, rows: Rows, metric: str, others: Sequence[float] = ()) -> Axis:
+    values = [figure(row, metric) for row in rows.values()]
+    return axis(title, [*values, min(others), max(others)] if others else values)
 
 
 def _stacks(points: Mapping[str, Position]) -> dict[Position, list[str]]:
@@ -143,7 +151,7 @@ def _by_role(
 ) -> list[Series]:
     """The points by the part that they play, most important last so that it is drawn on top."""
     pick = found.recommendation.design if style.star else None
-    on_front, crowd = set(front), len(points) > 100
+    on_front, crowd = set(front), len(points) > _CROWD
     plain = [label for label in points if label != pick and label in found.fitting]
     outside = [label for label in points if label in found.candidates and label not in found.fitting]
     roles = (

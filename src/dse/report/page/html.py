@@ -1,21 +1,22 @@
 """The report as one HTML file that needs no network."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 
-from dse.analysis.findings import Analysis
+from dse.analysis.findings import Analysis, Findings
 from dse.analysis.metrics import number
 from dse.model.explanation import Explanation, InstanceFigures
 from dse.model.row import Row
 from dse.output import sealed
-from dse.report.charts.chart import PALETTE
-from dse.report.charts.progress import by_search
-from dse.report.conclusion import conclude
-from dse.report.outline import file_stem, sections
+from dse.report.charts.chart import PALETTE, Chart
+from dse.report.charts.progress import Searches, by_search
+from dse.report.conclusion import Conclusion, conclude
+from dse.report.outline import ReportSection, file_stem, sections
+from dse.report.page.fronts import FrontNames, front_listing, front_names
 from dse.report.page.results_grid import results_grid
 from dse.report.style import Style
 from dse.report.tables.explanation import listings, own_name, title, warnings
@@ -38,14 +39,15 @@ def write_page(
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     environment.filters |= {"markdown": markdown, "latex": latex, "cell_class": _cell_class}
     searches = by_search(analysis.table.trials)
+    fronts = front_names(analysis.targets)
     page = environment.get_template("report.html.j2").render(
         table=analysis.table,
         measured=sum(row.is_measured for row in analysis.table.rows),
         trial_count=len(analysis.table.trials),
-        notes=analysis.notes,
-        targets=[(found, conclude(found), sections(found, searches, style)) for found in analysis.targets],
+        notes=[note for note in analysis.notes if note != analysis.table.partial],
+        targets=[_target(found, searches, fronts, style) for found in analysis.targets],
         shifts=shift_listings(analysis.shifts),
-        grid=results_grid(analysis, searches, style),
+        grid=results_grid(analysis, searches, fronts, style),
         panels=list(map(panel, explanations)),
         style=style,
         palette=PALETTE,
@@ -55,6 +57,31 @@ def write_page(
     )
     (path,) = results_output(folder, force).write({PAGE: sealed(page)})
     return path
+
+
+@dataclass(frozen=True)
+class TargetPart:
+    """What the page says of one group of comparable rows."""
+
+    found: Findings
+    conclusion: Conclusion
+    sections: list[ReportSection]
+    overview: Chart | None
+    """The chart that stands beside the pick, on the first screen."""
+
+
+def _target(found: Findings, searches: Searches, fronts: FrontNames, style: Style) -> TargetPart:
+    def in_full(table: Listing) -> Iterable[Listing]:
+        return front_listing(found, fronts, table) if table.name == "fronts" else [table]
+
+    parts = [
+        replace(section, listings=[full for table in section.listings for full in in_full(table)])
+        for section in sections(found, searches, style)
+    ]
+    charts = [chart for section in parts for chart in section.charts]
+    wanted = ("front-", f"bars-{found.recommendation.metric}", "bars-", "area-delay", "power-split")
+    overview = next((chart for start in wanted for chart in charts if chart.name.startswith(start)), None)
+    return TargetPart(found, conclude(found), parts, overview)
 
 
 def _cell_class(numeric: bool) -> str:
@@ -81,6 +108,8 @@ class Panel:
     run_id: str
     title: str
     figures: str
+    area: float
+    area_unit: str
     warnings: list[str]
     tiles: list[Tile]
     listings: list[Listing]
@@ -101,6 +130,8 @@ def panel(explanation: Explanation) -> Panel:
         str(row.run_id),
         title(explanation),
         whole,
+        row.area or 0,
+        row.area_unit or "",
         warnings(explanation),
         tiles,
         listings(explanation),

@@ -26,10 +26,12 @@ from dse.analysis.ranking import best_first
 from dse.model.qualifiers import Qualifier, meanings, texts
 from dse.model.row import PARAMETER_PREFIX, Cell, RowKey
 from dse.report.charts.progress import Searches, trials_of
+from dse.report.page.fronts import FrontName, FrontNames, letters_by_label
 from dse.report.style import Style
 from dse.report.tables.tabular import NOTES
 
-_LEADING = ("design", "target", "workload", "constraint", "status", "verified", "cross_checked", "explored")
+_FRONT = "pareto_front"
+_LEADING = ("design", _FRONT, "target", "workload", "constraint", "status", "verified", "cross_checked", "explored")
 _OF_THE_RUN = (
     *("strategy", "seed", "run_id", "stage", "architecture", "requested_mhz", "tool_mhz", "power_method"),
     *("activity", "activity_coverage", "trials", "seeds", "note", "repairs", "restructured_by", "held_back_by"),
@@ -79,7 +81,9 @@ class ResultsGrid:
     columns: list[GridColumn]
     shown: list[str]
     picks: list[int]
+    references: list[int]
     failed: list[int]
+    fronts: list[FrontName]
     tools: list[Mapping[str, str]]
     inputs: list[Mapping[str, str]]
     trials: list[list[list[str]]]
@@ -89,7 +93,7 @@ class ResultsGrid:
     """What each kind of qualifier in the table means."""
 
 
-def results_grid(analysis: Analysis, searches: Searches, style: Style) -> ResultsGrid:
+def results_grid(analysis: Analysis, searches: Searches, fronts: FrontNames, style: Style) -> ResultsGrid:
     rows = _best_first(analysis)
     indices = {row.key: index for index, row in enumerate(rows)}
     units = sorted({row.area_unit or "" for row in rows if row.area is not None})
@@ -98,6 +102,7 @@ def results_grid(analysis: Analysis, searches: Searches, style: Style) -> Result
     qualified = _qualifiers(analysis, rows)
     notes = [texts(found) or None for found in qualified]
     columns.append(GridColumn("qualifiers", "qualifiers", NOTES, False, notes if any(notes) else [], detail="Figures"))
+    columns.append(_front_column(analysis, rows, fronts))
 
     wanted = [*_LEADING, *(PARAMETER_PREFIX + name for name in parameters)]
     for name in dict.fromkeys([*USUAL, *style.columns]):
@@ -118,6 +123,8 @@ def results_grid(analysis: Analysis, searches: Searches, style: Style) -> Result
         columns,
         shown=[name for name in dict.fromkeys(wanted) if name in known],
         picks=[indices[row.key] for row in picks if style.star],
+        references=[indices[found.group.rows[label].key] for found in analysis.targets for label in found.references],
+        fronts=list(fronts.values()),
         failed=[index for index, row in enumerate(rows) if not row.is_measured],
         tools=[row.tools for row in rows],
         inputs=[row.inputs for row in rows],
@@ -140,17 +147,29 @@ def _qualifiers(analysis: Analysis, rows: Sequence[TableRow]) -> list[Sequence[Q
     return [by_key.get(row.key, ()) for row in rows]
 
 
+def _front_column(analysis: Analysis, rows: Sequence[TableRow], fronts: FrontNames) -> GridColumn:
+    """The letters of the Pareto fronts that each row is on."""
+    letters: dict[RowKey, set[str]] = {row.key: set() for row in rows}
+    for found in analysis.targets:
+        for label, own in letters_by_label(found, fronts).items():
+            letters[found.group.rows[label].key] |= own
+    values = [" ".join(sorted(letters[row.key])) or None for row in rows]
+    return GridColumn(_FRONT, "front", "Front", False, values if any(values) else [], detail="Figures")
+
+
 def _has_swept_values(found: Findings) -> bool:
     return len({frozenset(row.parameters.items()) for rows in found.cores.values() for row in rows}) > 1
 
 
 def _best_first(analysis: Analysis) -> list[TableRow]:
-    """The table's rows target by target, with those that could not be ranked last."""
+    """The table's rows target by target: the pick, its rivals, the other ranked rows, and those without a rank."""
     order: dict[RowKey, TableRow] = {}
     for found in analysis.targets:
         group, metric = found.group, found.recommendation.metric or found.balanced.metric
-        ranked = [group.stated[label] for label in best_first(group.rows, metric or "area")]
-        for row in [*ranked, *group.stated.values(), *group.failed.values()]:
+        ranked = best_first(group.rows, metric or "area")
+        classes = ([found.recommendation.design], found.fitting, found.candidates, group.rows)
+        labels = [label for members in classes for label in ranked if label in members]
+        for row in [*(group.stated[label] for label in labels), *group.stated.values(), *group.failed.values()]:
             order.setdefault(row.key, row)
     return list(order.values())
 

@@ -5,6 +5,7 @@ const Charts = (() => {
   const SAVED_WIDTH = 560;
   const NARROW = 420;
   const LEGEND_LINE = 20;
+  const OVERVIEW_HEIGHT = 260;
   const DIMMED = 0.1;
   const states = new Map();
 
@@ -27,13 +28,19 @@ const Charts = (() => {
     return series.dimmed ? series.dimmed.map((dimmed) => (dimmed ? faint : colour)) : colour;
   }
 
+  // Lines that show the spread of noise, each from one point to another.
+  function spreadTrace(whiskers, color, width) {
+    const ends = { points: whiskers.flatMap((whisker) => [...whisker, [null, null]]) };
+    return { type: "scatter", mode: "lines", meta: "spread", showlegend: false, hoverinfo: "skip", x: along(ends, 0), y: along(ends, 1), line: { color, width } };
+  }
+
   // The room that a legend needs under a chart, and its layout.
   function legend(names, width) {
     const entry = Math.max(0, ...names.map((name) => textWidth(name))) + 6;
     const columns = Math.max(1, Math.floor((width - 12) / (entry + 46)));
     const room = names.length ? LEGEND_LINE * Math.ceil(names.length / columns) + 6 : 0;
     const place = { xref: "container", yref: "container", x: 0.005, y: 0, yanchor: "bottom", maxheight: room + 20 };
-    return [room, { showlegend: room > 0, legend: { ...place, orientation: "h", entrywidth: entry, traceorder: "normal" } }];
+    return [room, { showlegend: room > 0, legend: { ...place, orientation: "h", entrywidth: entry, traceorder: "normal", itemdoubleclick: false } }];
   }
 
   // The room that an x axis needs for its title, and that title. It may be wider than the plot, so it is an annotation.
@@ -48,17 +55,19 @@ const Charts = (() => {
   }
 
   // Where names would leave the bars little room, each stands above its bar.
-  function bars(chart, width, theme) {
+  function bars(chart, width, theme, zoom) {
+    const end = (bar) => Math.max(bar.value, ...bar.spread ?? []);
     const widest = Math.max(...chart.bars.map((bar) => textWidth(bar.label)));
     const above = widest > 0.42 * width;
     const [left, right, pitch] = above ? [8, 8, 36] : [widest + 12, 12, 20];
     const inner = width - left - right;
     const room = 1 - (Math.max(...chart.bars.map((bar) => textWidth(bar.text))) + 8) / inner;
-    const high = Math.max(chart.mark ?? 0, ...chart.bars.map((bar) => bar.value)) / Math.max(room, 0.3) || 1;
+    const high = Math.max(chart.mark ?? 0, ...chart.bars.map(end)) / Math.max(room, 0.3) || 1;
     const places = chart.bars.map((_, index) => index);
     const common = { type: "bar", orientation: "h", width: 14 / pitch, y: places };
     const traces = chart.parts.map((part, index) => ({
-      ...common, name: part.name, x: chart.bars.map((bar) => bar.amounts[index]),
+      ...common, name: part.name, meta: part.name, visible: zoom.hidden?.includes(part.name) ? "legendonly" : true,
+      x: chart.bars.map((bar) => bar.amounts[index]),
       marker: { color: shade(part.colour, theme), line: { width: 0 } }, hoverinfo: "text", textposition: "none",
       hovertext: chart.bars.map((bar) => `${part.name}: ${Page.number(bar.amounts[index])}`),
     }));
@@ -66,8 +75,10 @@ const Charts = (() => {
       const marker = { color: chart.bars.map((bar) => shade(bar.colour, theme)), line: { width: 0 } };
       traces.push({ ...common, hoverinfo: "skip", x: chart.bars.map((bar) => bar.value), marker });
     }
+    const whiskers = chart.bars.flatMap((bar, y) => (bar.spread ? [bar.spread.map((x) => [x, y])] : []));
+    if (whiskers.length) traces.push(spreadTrace(whiskers, theme.ink, 1.2));
     const note = { xanchor: "left", xshift: 2, showarrow: false, bgcolor: theme.paper, borderpad: 0, borderwidth: 0 };
-    const annotations = chart.bars.map((bar, y) => ({ ...note, x: bar.value, y, text: bar.text }));
+    const annotations = chart.bars.map((bar, y) => ({ ...note, x: end(bar), y, text: bar.text }));
     if (above) annotations.push(...chart.bars.map((bar, y) => ({ ...note, x: 0, y, yshift: 16, text: plain(bar.label) })));
     const [titleRoom, title] = xTitle(chart.axis_title, width, left, right);
     const [legendRoom, legendLayout] = legend(chart.parts.map((part) => part.name), width);
@@ -114,13 +125,20 @@ const Charts = (() => {
 
   function plot(chart, width, theme, zoom) {
     const [x, y] = [{ ...chart.x, ...zoom.x }, { ...chart.y, ...zoom.y }];
-    const height = chart.labels.length > 12 ? 420 : 330;
+    const height = chart.height ?? (chart.labels.length > 12 ? 420 : 330);
+    const isShown = (series) => ![series.name, ...series.under ?? []].some((name) => zoom.hidden?.includes(name));
+    const shown = chart.series.filter(isShown);
+    // A mark that the legend hides takes its label with it, and the lines that join it to others.
+    const marked = new Set(shown.length < chart.series.length ? shown.flatMap((series) => (series.marker ? series.points.map(String) : [])) : []);
+    const isMarked = (point) => shown.length === chart.series.length || marked.has(String(point));
+    const drawn = (series) => (series.joinsMarks ? { points: series.points.map((point) => (isMarked(point) ? point : [null, null])) } : series);
     const yTicks = Layout.ticks(y, height, true);
     const [left, right, top] = [Math.max(0, ...yTicks.map((mark) => textWidth(mark[1]))) + 34, 18, 22];
     const inner = width - left - right;
     const traces = chart.series.map((series) => ({
       type: "scatter", name: plain(series.name), showlegend: Boolean(series.name), ...hover(series),
-      x: along(series, 0), y: along(series, 1), opacity: series.opacity ?? 1,
+      meta: series.name, visible: isShown(series) || (series.name ? "legendonly" : false),
+      x: along(drawn(series), 0), y: along(drawn(series), 1), opacity: series.opacity ?? 1,
       mode: [series.line && "lines", series.marker && "markers"].filter(Boolean).join("+"),
       marker: {
         color: markColours(series, theme), symbol: series.marker ?? "circle", size: series.size,
@@ -131,6 +149,11 @@ const Charts = (() => {
         shape: series.line === "steps" ? "hv" : "linear", dash: series.line === "dotted" ? "2px,2px" : "solid",
       },
     }));
+    // Whiskers are broad and faint, so that none is taken for the leader of a label.
+    for (const series of shown.filter((each) => each.whiskers?.length)) {
+      traces.push({ ...spreadTrace(series.whiskers, shade(series.colour, theme), 3.5), opacity: 0.3 });
+    }
+    const named = { series: shown, labels: chart.labels.filter((label) => isMarked(label.at)) };
     const flat = (scale, marks) => ({
       ...ruled(theme), ...ticks(marks), type: scale.log ? "log" : "linear", autorange: false,
       range: [position(scale, scale.low), position(scale, scale.high)],
@@ -145,7 +168,7 @@ const Charts = (() => {
       margin: { l: left, r: right, t: top, b: titleRoom + legendRoom },
       xaxis: flat(x, Layout.ticks(x, inner)),
       yaxis: { ...flat(y, yTicks), title: { text: plain(y.title), font: { size: 12 }, standoff: 6 } },
-      annotations: [...labels(chart, x, y, [inner, height], theme), title],
+      annotations: [...labels(named, x, y, [inner, height], theme), title],
     }, { modeBarButtons: [["zoom2d", "pan2d", "autoScale2d"]], doubleClick: "autosize" }];
   }
 
@@ -210,6 +233,24 @@ const Charts = (() => {
       const [low, high] = range.map((end) => (state.chart[name].log ? 10 ** end : end));
       state.zoom[name] = change[`${name}axis.autorange`] ? undefined : { low, high };
     }
+    chosen(figure);
+  }
+
+  // Plotly would hide only the trace that the legend names, and forget that at the next drawing.
+  function toggled(figure, name) {
+    const { zoom } = states.get(figure);
+    const hidden = zoom.hidden ?? [];
+    zoom.hidden = hidden.includes(name) ? hidden.filter((other) => other !== name) : [...hidden, name];
+    setTimeout(chosen, 0, figure);
+    return false;
+  }
+
+  // A zoom is remembered with the titles of its axes, as it means nothing on others.
+  const choiceOf = (figure, chart) => ["chart", figure.dataset.stem, chart.x?.title, chart.y?.title].join(" ");
+
+  function chosen(figure) {
+    const { chart, zoom } = states.get(figure);
+    Page.remember(choiceOf(figure, chart), zoom);
     draw(figure);
   }
 
@@ -219,6 +260,8 @@ const Charts = (() => {
     const width = holder.clientWidth;
     state.chart ??= JSON.parse(figure.querySelector("script")?.textContent ?? "null");
     if (!width || !state.chart) return;
+    state.zoom = Page.recalled(choiceOf(figure, state.chart)) ?? {};
+    if (figure.classList.contains("overview")) state.chart.height = OVERVIEW_HEIGHT;
     state.look = `${width} ${Page.theme().paper}`;
     const isNew = !holder.layout;
     const picture = plotted(state.chart, width, Page.theme(), state.zoom);
@@ -227,6 +270,7 @@ const Charts = (() => {
       figure.dataset.drawn = "";
     });
     if (isNew && state.chart.kind === "plot") holder.on("plotly_relayout", (change) => zoomed(figure, change));
+    if (isNew && state.chart.kind !== "space") holder.on("plotly_legendclick", ({ data, curveNumber }) => toggled(figure, data[curveNumber].meta));
   }
 
   function refresh(figure) {
@@ -284,7 +328,7 @@ const Charts = (() => {
 
   // Gives a figure a chart that the page made itself.
   function show(figure, chart) {
-    Object.assign(states.get(figure), { chart, zoom: {}, look: null });
+    Object.assign(states.get(figure), { chart, look: null });
     delete figure.dataset.drawn;
     refresh(figure);
   }
@@ -293,7 +337,7 @@ const Charts = (() => {
   function dim(figure) {
     const { chart } = states.get(figure);
     for (const trace of figure.querySelectorAll(".scatterlayer .trace")) {
-      const { dimmed, marker } = chart.series[trace.__data__[0].trace.index];
+      const { dimmed, marker } = chart.series[trace.__data__[0].trace.index] ?? {};
       const property = marker?.endsWith("-open") ? "strokeOpacity" : "fillOpacity";
       for (const mark of dimmed ? trace.querySelectorAll(".point") : []) mark.style[property] = dimmed[mark.__data__.i] ? DIMMED : 1;
     }

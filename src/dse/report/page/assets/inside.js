@@ -3,7 +3,7 @@
 (() => {
   const section = document.getElementById("inside");
   const panels = [...section.querySelectorAll(".panel")];
-  const choices = ["left", "right"].map((id) => document.getElementById(id));
+  const choices = ["left", "right"].map((id) => document.getElementById(id)).filter(Boolean);
   const palette = JSON.parse(section.dataset.palette);
   const colours = new Map();
   const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -14,11 +14,17 @@
     return colours.get(module);
   }
 
-  function draw(holder) {
+  // Of two treemaps in one unit, the smaller covers as much less of the page as it has less area.
+  function draw(holder, _, holders) {
+    const alike = holders.filter((other) => other.dataset.unit === holder.dataset.unit);
+    const side = Math.sqrt(holder.dataset.area / Math.max(...alike.map((other) => other.dataset.area)));
+    const scale = alike.length > 1 ? "Both rows are drawn to one scale." : "The rows' units differ, so they have no common scale.";
+    holder.parentElement.querySelector(".scale").textContent = holders.length > 1 ? scale : "";
     const tiles = JSON.parse(holder.nextElementSibling.textContent);
     const theme = Page.theme();
     const trace = {
       type: "treemap",
+      domain: { x: [0, side], y: [1 - side, 1] },
       branchvalues: "remainder",
       ids: tiles.map((_, place) => `tile${place}`),
       parents: tiles.map((tile) => (tile.parent === null ? "" : `tile${tile.parent}`)),
@@ -39,18 +45,17 @@
   }
 
   function show() {
-    const chosen = choices.map((choice) => choice?.value);
+    const chosen = choices.map((choice) => choice.value);
     panels.forEach((panel, place) => {
       panel.style.order = chosen.indexOf(String(place));
       panel.hidden = !chosen.includes(String(place));
     });
-    for (const panel of panels.filter((each) => !each.hidden)) {
-      panel.querySelectorAll(".area-map").forEach(draw);
-      panel.querySelectorAll("table").forEach(Tables.fit);
-    }
+    [...section.querySelectorAll(".panel:not([hidden]) .area-map")].forEach(draw);
+    section.querySelectorAll(".panel:not([hidden]) table").forEach(Tables.fit);
   }
 
-  for (const choice of choices) choice?.addEventListener("change", show);
+  Page.keep(choices);
+  for (const choice of choices) choice.addEventListener("change", show);
   Page.onChange(show);
   show();
 })();

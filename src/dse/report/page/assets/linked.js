@@ -13,7 +13,7 @@
   const SHAPES = ["circle", "square", "diamond", "triangle-up", "triangle-down", "x", "star"];
   const GREY = "#8C939D";
   const CROWD = 300;
-  const [PITCH, TOP, SIDE] = [56, 42, 22];
+  const [PITCH, TOP, SIDE, ASIDE] = [56, 42, 22, 1.8];
   const collator = new Intl.Collator("en", { numeric: true });
   let view;
   let factors;
@@ -35,10 +35,10 @@
   }
 
   function offer(choice, options, wanted) {
-    const before = choice.value;
+    const before = Page.recalled(choice.id);
     choice.replaceChildren();
     for (const [value, text] of options) add(choice, "option", text).value = value;
-    choice.value = before && options.some(([value]) => value === before) ? before : wanted;
+    choice.value = options.some(([value]) => value === before) ? before : wanted;
   }
 
   function chooseView() {
@@ -117,7 +117,7 @@
     ));
     // Each class has its own entry in the legend, which would otherwise fade with the first of its marks.
     const keys = marks.map((each) => ({ name: each.name, colour: each.colour, marker: each.marker, size: 9, points: [], hover: [] }));
-    for (const each of marks) each.name = "";
+    for (const each of marks) Object.assign(each, { under: [each.name], name: "" });
     const joined = runs(rows);
     const joins = joined.flatMap((run) => [...run.map(point), [null, null]]);
     const join = columns[joinChoice.value]?.label;
@@ -129,7 +129,7 @@
     const along = (index) => (rows.length ? rows.map((row) => point(row)[index]) : [1]);
     Charts.show(scatter, {
       kind: "plot", labels: [], footnote,
-      series: [{ name: "", colour: GREY, marker: null, line: "straight", opacity: 0.5, points: joins, hover: [] }, ...marks, ...keys],
+      series: [{ name: "", colour: GREY, marker: null, line: "straight", opacity: 0.5, joinsMarks: true, points: joins, hover: [] }, ...marks, ...keys],
       x: Layout.axis(`${heading(x)} on ${view.name}`, along(0)), y: Layout.axis(heading(y), along(1)),
     });
   }
@@ -212,9 +212,11 @@
     const segments = new Map(view.rows.map((row) => [row, segmentsOf(row)]));
     const crowd = view.rows.length > CROWD;
     if (!crowd) draw("path", { class: "dropped", d: [...new Set([...segments.values()].flat())].join("") });
-    lines = classes(view.rows).map(({ colour, rows }) => {
+    lines = classes(view.rows).map(({ colour, rows }, index, all) => {
+      // Each colour is drawn a line's width aside, so that rows which run together do not hide each other.
+      const transform = `translate(${ASIDE * (index - (all.length - 1) / 2)})`;
       const look = { stroke: Charts.shade(colour, Page.theme()), "stroke-opacity": crowd ? 0.5 : 0.8, "stroke-width": crowd ? 0.7 : 1.2 };
-      return { rows, segments, path: draw("path", { class: "kept", ...look }) };
+      return { rows, segments, path: draw("path", { class: "kept", transform, ...look }) };
     });
     axes.forEach((axis, index) => {
       const y = heightOf(index);
@@ -280,6 +282,7 @@
 
   Grid.views.forEach((each, index) => { add(viewChoice, "option", each.name).value = index; });
   viewChoice.parentElement.hidden = Grid.views.length < 2;
+  Page.keep([viewChoice, xChoice, yChoice, colourChoice, joinChoice]);
   viewChoice.addEventListener("input", chooseView);
   for (const choice of [xChoice, yChoice, colourChoice, joinChoice]) choice.addEventListener("input", rebuild);
   Grid.onFilter(followFilter);

@@ -1,4 +1,4 @@
-// What every part of the page shares: the theme, the medium (wide, narrow or paper), and numbers as text.
+// What every part of the page shares: the theme, the medium (wide, narrow or paper), the reader's choices, and numbers as text.
 "use strict";
 const Page = (() => {
   const root = document.documentElement;
@@ -11,11 +11,17 @@ const Page = (() => {
     swaps: { "#000000": "#e3e8ee", "#0072B2": "#2f8fdd", "#56B4E9": "#9bd7f7", "#D55E00": "#f0762b" },
   };
   const listeners = [];
-  let chosenDark = null;
+  // The reader's choices are kept in the browser's history, from which Reload brings them back.
+  const choices = { ...history.state };
   let printing = false;
   let width = innerWidth;
 
-  const isDark = () => !printing && (chosenDark ?? prefersDark.matches);
+  const isDark = () => !printing && (choices.dark ?? prefersDark.matches);
+
+  function remember(name, value) {
+    choices[name] = value;
+    history.replaceState(choices, "");
+  }
 
   function changed() {
     root.dataset.theme = isDark() ? "dark" : "light";
@@ -55,9 +61,19 @@ const Page = (() => {
     isNarrow: () => !printing && phone.matches,
     // Calls the listener whenever the theme, the width or the medium has changed.
     onChange: (listener) => listeners.push(listener),
+    remember,
+    recalled: (name) => choices[name],
     toggleTheme() {
-      chosenDark = !isDark();
+      remember("dark", !isDark());
       changed();
+    },
+    // Gives each select the value that it had before a reload, if it still offers that, and remembers its changes.
+    keep(selects) {
+      for (const select of selects) {
+        const value = choices[select.id];
+        if ([...select.options].some((option) => option.value === value)) select.value = value;
+        select.addEventListener("input", () => remember(select.id, select.value));
+      }
     },
     // Users' text only ever goes into textContent.
     add(parent, tag, text = "", className = "") {

@@ -19,32 +19,21 @@ const Tables = (() => {
     const table = listing.querySelector("table");
     const more = listing.querySelector(".more");
     const data = () => JSON.parse(listing.querySelector("script").textContent);
-    let wasOpen = null;
-    if (Page.isNarrow() && table.tBodies[0].rows.length > 10) listing.open = false;
-
-    const showAll = () => {
-      if (!more || more.hidden) return;
-      more.hidden = true;
-      const classes = [...table.tHead.rows[0].cells].map((cell) => cell.className);
-      for (const cells of data().rest) {
-        const row = add(table.tBodies[0], "tr");
-        cells.forEach((text, index) => add(row, "td", text, classes[index]));
-      }
-    };
-    const adapt = () => {
-      if (Page.isPrinting()) {
-        wasOpen ??= listing.open;
-        listing.open = true;
-        showAll();
-      } else if (wasOpen !== null) {
-        [listing.open, wasOpen] = [wasOpen, null];
-      }
-      fit(table);
-    };
+    const choice = `listing ${listing.dataset.stem}`;
+    listing.open = Page.recalled(choice) ?? (listing.open && !(Page.isNarrow() && table.tBodies[0].rows.length > 10));
+    listing.querySelector("summary").addEventListener("click", () => Page.remember(choice, !listing.open));
 
     more?.addEventListener("click", () => {
-      showAll();
+      const [body] = table.tBodies;
+      const before = body.rows.length;
+      const classes = [...table.tHead.rows[0].cells].map((cell) => cell.className);
+      for (const cells of data().rest) {
+        const row = add(body, "tr");
+        cells.forEach((text, index) => add(row, "td", text, classes[index]));
+      }
       fit(table);
+      Object.assign(body.rows[before], { tabIndex: -1 }).focus();
+      more.hidden = listing.querySelector(".cut").hidden = true;
     });
     for (const button of listing.querySelectorAll("button[data-format]")) {
       button.addEventListener("click", () => {
@@ -54,8 +43,8 @@ const Tables = (() => {
       });
     }
     listing.addEventListener("toggle", () => fit(table));
-    Page.onChange(adapt);
-    adapt();
+    Page.onChange(() => fit(table));
+    fit(table);
   }
   document.getElementById("theme").addEventListener("click", Page.toggleTheme);
 
