@@ -4,10 +4,14 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from dse.engine.plan import Blob, Files, Outcome, Plan, Steps
+from dse.engine.plan import Blob, Command, Files, Outcome, Plan, Steps
+from dse.model.masking import MaskedPorts
 from dse.model.row import Row
 from dse.model.target import Settings
+from dse.netlist.masking.kept import KEPT
 from dse.netlist.registers import Registers
+from dse.records import JOB, encode
+from dse.sources.clocks.plan import REFUSAL
 from dse.sources.elaboration import Circuit
 from dse.sources.refusals import format_names
 from dse.templating.rendering import script
@@ -33,8 +37,33 @@ def with_barriers(circuit: Circuit, flat: bool = True) -> Steps[Blob]:
     """Return the circuit's RTLIL with the barriers that `dse.netlist.barriers` describes. Most designs need none.
 
     If `flat`, the result is one module and the barriers are black boxes. Else kept modules stay modules, and a barrier
-    is a kept module that holds a wire.
+    is a kept module that holds a wire. A masked circuit is always flat, and also gets the barriers of
+    `dse.netlist.masking.hold`.
     """
+    if circuit.masking:
+        return (yield from _with_shares_held(circuit, circuit.masking)).files["isolated.il"]
+    return (yield from _with_kept_structure(circuit, flat))
+
+
+def _with_shares_held(circuit: Circuit, masking: MaskedPorts) -> Steps[Outcome]:
+    files: Files = {
+        "design.il": (yield from _with_kept_structure(circuit, flat=True)),
+        JOB: encode(masking),
+        "before.ys": script("netlist/scripts/masking.ys", ports=masking.input_ports),
+        "after.ys": script("netlist/scripts/isolate.ys", step="after", flat=True),
+    }
+    commands = (("yosys", "-s", "before.ys"), ("dse.netlist.masking.hold",), ("yosys", "-s", "after.ys"))
+    return (yield Plan("kept shares", files, commands, ("isolated.il", KEPT)))
+
+
+def check_masking(circuit: Circuit, command: Command, files: Files) -> Steps[None]:
+    """Run a flow's check of its netlist, if the circuit is masked. Raises Failure where the masking is not kept."""
+    if circuit.masking:
+        held = yield from _with_shares_held(circuit, circuit.masking)
+        yield Plan("masking check", {**files, KEPT: held.files[KEPT]}, (command,), (), REFUSAL)
+
+
+def _with_kept_structure(circuit: Circuit, flat: bool) -> Steps[Blob]:
     if not circuit.synthesis_attributes.keeps:
         return circuit.to_synthesise
     files: Files = {"design.il": circuit.to_synthesise}

@@ -67,3 +67,9 @@ class MaskedPorts:
     """The input that offers the random bits. It is always high."""
     random_ready: str | None = None
     """The output that is high in each cycle in which the design takes the random bits."""
+
+    @property
+    def input_ports(self) -> list[str]:
+        """The ports that hold shares or random bits."""
+        words = [self.random, *(word for shares in self.secrets.values() for word in shares)]
+        return sorted({bit.port for word in words for bit in word})

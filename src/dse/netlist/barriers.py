@@ -8,7 +8,7 @@ once equal cells are merged. Writes `isolated.json`. With `--flat`, the ports of
 import itertools
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -20,7 +20,7 @@ _PINS_PER_BIT = ("D", "Q", "SET", "CLR", "AD")
 _PARAMETERS_PER_BIT = ("ARST_VALUE", "SRST_VALUE")
 
 
-def _is_register(cell: Instance) -> bool:
+def is_register(cell: Instance) -> bool:
     return cell.is_built_in and {"CLK", "D", "Q"} <= cell.connections.keys()
 
 
@@ -41,16 +41,21 @@ def _single_bits(register: Instance) -> Iterator[Instance]:
         yield flip_flop
 
 
-class _Isolator:
+def split_registers(module: Module, is_chosen: Callable[[Instance], bool]) -> None:
+    """Replace each chosen register or latch by one for each of its bits."""
+    for name, cell in list(module.cells.items()):
+        if is_chosen(cell):
+            del module.cells[name]
+            module.cells |= {f"{name}${position}": bit for position, bit in enumerate(_single_bits(cell))}
+
+
+class Isolator:
     def __init__(self, module: Module, flat: bool) -> None:
         self.module = module
         self.flat = flat
         marked = [net for net in module.netnames.values() if "keep" in net.attributes]
         self.kept = {bit for net in marked if "dse_unmerged" not in net.attributes for bit in net.bits}
-        for name, cell in list(module.cells.items()):
-            if _is_register(cell) and self._kept_outputs(cell):
-                del module.cells[name]
-                module.cells |= {f"{name}${position}": bit for position, bit in enumerate(_single_bits(cell))}
+        split_registers(module, lambda cell: is_register(cell) and bool(self._kept_outputs(cell)))
         self.cells = list(module.cells.values())
         """The cells of the module other than the barriers."""
         self.new_bits = itertools.count(module.highest_bit() + 1)
@@ -62,8 +67,8 @@ class _Isolator:
             outputs = self._kept_outputs(cell)
             if not outputs or not cell.is_built_in:
                 continue
-            if _is_register(cell):
-                self._keep_register(cell)
+            if is_register(cell):
+                self.keep_register(cell)
                 continue
             if cell.type == "$mem_v2":
                 self._isolate_input(cell, "WR_DATA")
@@ -93,7 +98,7 @@ class _Isolator:
     def _kept_outputs(self, cell: Instance) -> list[Bit]:
         return [bit for bit in cell.bits("output") if bit in self.kept or "keep" in cell.attributes]
 
-    def _keep_register(self, cell: Instance) -> None:
+    def keep_register(self, cell: Instance) -> None:
         """A clock of its own sets a flip-flop apart, and leaves its enable and reset to be inferred."""
         cell.attributes |= _KEPT
         self._isolate_input(cell, "CLK")
@@ -108,15 +113,16 @@ class _Isolator:
         outside = cell.connections.get(pin) or [next(self.new_bits) for _ in range(width)]
         cell.connections[pin] = [next(self.new_bits) for _ in outside]
         for inner, outer in zip(cell.connections[pin], outside, strict=True):
-            self._add_barrier(inner, outer)
+            self.add_barrier(inner, outer)
 
     def _barrier_from(self, source: Bit) -> Bit:
         behind = next(self.new_bits)
-        self._add_barrier(source, behind)
+        self.add_barrier(source, behind)
         return behind
 
-    def _add_barrier(self, source: Bit, behind: Bit) -> None:
-        self.module.cells[f"$barrier{behind}"] = Instance(BARRIER, {"A": [source], "Y": [behind]}, attributes=_KEPT)
+    def add_barrier(self, source: Bit, behind: Bit, name: str = "") -> None:
+        barrier = Instance(BARRIER, {"A": [source], "Y": [behind]}, attributes=_KEPT)
+        self.module.cells[name or f"$barrier{behind}"] = barrier
 
 
 def _duplicated(written: Module, merged: Module) -> set[Bit]:
@@ -132,7 +138,7 @@ def main() -> None:
     written, merged = read_record("written.json", Netlist), read_record("merged.json", Netlist)
     for name, module in written.modules.items():
         duplicated = _duplicated(module, merged.modules[name])
-        isolator = _Isolator(module, flat="--flat" in sys.argv)
+        isolator = Isolator(module, flat="--flat" in sys.argv)
         isolator.keep_signals(duplicated)
         isolator.keep_instances(written.modules)
     write_record("isolated.json", written)

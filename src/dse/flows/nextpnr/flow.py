@@ -16,6 +16,7 @@ from dse.flows.constraints.user_periods import WithRelatedClocks
 from dse.flows.macros import macros_from_models
 from dse.flows.netlist_analysis import CompletedTrial, Deliverables, NetlistAnalysis
 from dse.flows.nextpnr import catalogue, explain, unsupported_registers
+from dse.flows.nextpnr.check_masking import WITH_BARRIERS
 from dse.flows.nextpnr.clocks import DELAYS, clock_inputs, routed_timing, wrapper_verilog
 from dse.flows.nextpnr.families import FOLDER, area_of, check_fit, choices_for, families, sizes_of
 from dse.flows.nextpnr.lookup import TOOLS
@@ -82,6 +83,7 @@ class Nextpnr(Flow[Options, StrategySettings]):
     position = 2
     effort = 5.0
     honours_sdc = True
+    keeps_masking = True
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
@@ -221,6 +223,11 @@ class Nextpnr(Flow[Options, StrategySettings]):
             sizes = sizes_of(cell_counts(synthesised, "cells.json"), self.family.cells)
             untimed = ", ".join(sorted(cell for cell, size in sizes.items() if size.untimed))
             if not untimed:
+                if circuit.masking:
+                    check = ("dse.flows.nextpnr.check_masking", self.options.family)
+                    yield from structure.check_masking(
+                        circuit, check, {WITH_BARRIERS: synthesised.files[WITH_BARRIERS]}
+                    )
                 return synthesised, taps, notes + register_notes
             if not hard_blocks:
                 raise Failure(Status.UNTIMED, f"nextpnr leaves out paths of {untimed}. Write its function as RTL")
@@ -252,12 +259,19 @@ class Nextpnr(Flow[Options, StrategySettings]):
 
     def _synthesis(self, circuit: Circuit, rtlil: Blob, before: list[str], synth: str, taps: Taps) -> Plan:
         barriers, buffers = circuit.synthesis_attributes.keeps, self.family.clock_buffers
+        masked = bool(circuit.masking)
         files: Files = {
             "design.il": rtlil,
             "flip_flops.json": circuit.registers,
             "wrapper.v": wrapper_verilog(circuit, self.options.family, taps),
             "synth.ys": self.script(
-                "synth.ys", before=before, synth=synth, barriers=barriers, taps=taps, clock_buffers=buffers
+                "synth.ys",
+                before=before,
+                synth=synth,
+                barriers=barriers,
+                masked=masked,
+                taps=taps,
+                clock_buffers=buffers,
             ),
         }
         commands = (("yosys", "-s", "synth.ys"), structure.FIND_REGISTERS, ("dse.flows.nextpnr.label_registers",))
@@ -267,6 +281,7 @@ class Nextpnr(Flow[Options, StrategySettings]):
             "cell_names.txt",
             structure.REGISTERS,
             *(["named.json"] if circuit.sdc else []),
+            *([WITH_BARRIERS] if masked else []),
         )
         return Plan("synthesis", files, commands, outputs)
 
