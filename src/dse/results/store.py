@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dse.errors import DseError, InputError
 from dse.model.columns import TRIAL_COLUMNS
+from dse.model.own_metrics import ValueLabels, own_metrics, united
 from dse.model.row import Row
 from dse.model.study import Study
 from dse.results import replay_data
@@ -111,8 +112,10 @@ class ResultsFolder:
             before, ownership = start.record, start.ownership.copy()
             merged, notices = merge(before, run, ownership)
             is_shared = bool(before.name) and not all(map(ownership.is_own, merged.rows))
+            metrics = united([own_metrics(study.metrics), *(row.own_metrics for row in merged.rows)])
             record = replace(
-                with_rows(merged, in_order(merged.rows)),
+                with_rows(merged, in_order([row.with_metrics(metrics) for row in merged.rows])),
+                labels={**(before.labels if is_shared else {}), **study.labels},
                 name=before.name if is_shared else study.name,
                 reference=study.reference or (before.reference if is_shared else None),
                 exploration=exploration if exploration or run.is_whole else before.exploration,
@@ -127,10 +130,15 @@ class ResultsFolder:
             self._write(on_disk, record, keeps_page=start is self._before_sweep and bool(on_disk.unfinished))
             self._before_sweep = start if is_running else None
 
-    def write_table(self, name: str, rows: list[Row], exploration: ExplorationRecord) -> None:
+    def write_table(
+        self, name: str, rows: list[Row], exploration: ExplorationRecord, labels: ValueLabels | None = None
+    ) -> None:
         """Store rows that were taken from a table, in place of whatever the folder holds."""
         with self._output.locked():
-            self._write(self.stored, ResultsRecord(rows, name=name, exploration=exploration, from_table=True))
+            self._write(
+                self.stored,
+                ResultsRecord(rows, name=name, exploration=exploration, from_table=True, labels=labels or {}),
+            )
 
     def check_finished(self) -> None:
         """Raise DseError if a file was edited while the tools ran, so that the new one has another name."""

@@ -16,7 +16,7 @@ from functools import partial
 from typing import IO
 
 from dse.model.design import Design, Value
-from dse.model.own_metrics import OwnMetric
+from dse.model.own_metrics import OwnMetric, own_metrics
 from dse.model.row import Row
 from dse.verify.rtl import tools_needed
 
@@ -97,6 +97,9 @@ class DesignStore:
             digest=design.digest,
             tools=tuple(tools_needed(design)),
             load=partial(self._load, self._write(pickled.getvalue())),
+            metrics=own_metrics(design.metrics),
+            constants={name: design.constants | values for name, values in design.workloads.items()}
+            or {None: design.constants},
         )
 
     def _load(self, extent: _Extent) -> Design:

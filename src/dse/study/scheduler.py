@@ -253,6 +253,7 @@ class Scheduler:
         rows_of_task = []
         for (report, workload), result in zip(wanted, results, strict=True):
             row = task.heading(report.constraint) | result | Row(inputs=task.on.inputs(task.design.digest))
+            row = task.design.with_own_metrics(row, workload)
             rows_of_task.append(_with_workload(row, workload, task.design.workloads))
         task.rows = rows_of_task  # all at once, as another thread stores the rows that have arrived
         for row in task.rows:
@@ -364,6 +365,7 @@ def _record_trial(task: Task, prepared: VerifiedDesign, attempt: Attempt) -> Non
     new_runs = {key: seconds for key, seconds in attempt.account.seconds.items() if key not in task.seconds}
     task.seconds |= new_runs
     row = rows.finished(task.heading(task.goal.label) | rows.measured(task.on.target, prepared, attempt))
+    row = replace(task.design.with_own_metrics(row, task.design.workloads[0]), constants={})
     seconds = round(sum(new_runs.values()), 3)
     task.trials.append(replace(row, trial=len(task.trials) + 1, tool_seconds=seconds, tool_runs=len(new_runs)))
 
