@@ -27,7 +27,7 @@ from dse.study.session import Resources, Session, open_session
 from dse.study.sweep import sweep
 from dse.study.tvla.naming import Netlist
 from dse.study.tvla.saving import trace_writer
-from dse.study.tvla.verdicts import Progress, Tester
+from dse.study.tvla.verdicts import Tester
 from dse.verify.rtl import verify_rtl
 
 ASIC_FLOWS = ("yosys-sta", "orfs")
@@ -51,11 +51,11 @@ def run_tvla(
     rows = [row for row in read_record(out).rows if row.key in swept]
     folder = ResultsFolder(out, force, observer.notice)
     with open_session(study, resources, observer) as session:
-        progress = Progress(observer, [f"{row.design} on {row.target}" for row in rows], settings.traces)
+        observer.planned(0)
         traces = Output(out, force) if save_traces else None
 
         async def test_and_store(index: int, row: Row) -> LeakageTest:
-            test = await _test(session, row, settings, progress, index, traces)
+            test = await _test(session, row, settings, -index, traces)
             folder.add_leakage_test(test)
             return test
 
@@ -75,20 +75,22 @@ def _on_asic_targets(study: Study, observer: Observer) -> Study:
 
 
 async def _test(
-    session: Session, row: Row, settings: TvlaSettings, progress: Progress, index: int, traces: Output | None
+    session: Session, row: Row, settings: TvlaSettings, priority: int, traces: Output | None
 ) -> LeakageTest:
     test = LeakageTest(row.design, row.target, row.constraint, row.workload, row.run_id, circuit_of(row), settings)
+
+    def say(progress: str) -> None:
+        session.observer.notice(f"{row.design} on {row.target}: {progress}")
+
     try:
         if not row.is_measured:
             return replace(test, notes=[f"not tested, as the row's status is {row.status}: {row.note}"])
         netlist, prepared = await session.engine.drive(_prepare(session, row, settings))
-        tester = Tester(session.engine, prepared, settings, progress, index)
+        tester = Tester(session.engine, prepared, settings, say, priority)
         verdicts = await tester.verdicts(netlist, trace_writer(traces, row, prepared.layout) if traces else None)
     except Failure as failure:
         reason = without_local_paths(Row(note=failure.message.removeprefix("ERROR: ")), session.engine.cache.root).note
         return replace(test, notes=[f"not tested: {reason}"])
-    finally:
-        progress.finish(index)
     layout = prepared.layout
     if layout.doubt and not verdicts[0].leaks:
         return replace(test, notes=[f"no verdict: {layout.doubt}", *layout.notes])

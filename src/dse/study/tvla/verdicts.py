@@ -15,62 +15,32 @@ from dse.leakage.plans import Prepared
 from dse.leakage.statistics import Batch, TTest, confirming_threshold, threshold
 from dse.liberty.tables import Floats
 from dse.model.leakage import TvlaSettings, Verdict
-from dse.study.observer import Observer
 from dse.study.tvla.naming import Netlist
 
 _FEWEST_TO_CONFIRM = 1000
 _MOST_BATCHES_TO_NAME = 8
-_SECONDS_BETWEEN_LINES = 15
+_SECONDS_BETWEEN_LINES = 10
 
 OnBatch = Callable[[int, Batch], None]
 """Takes the number of a batch's first trace, and the batch."""
 
 
-class Progress:
-    """Tells the observer how far the first sets of all tests have come."""
-
-    def __init__(self, observer: Observer, names: list[str], traces: int) -> None:
-        self._observer = observer
-        self._names = names
-        self._traces = traces
-        self._done = [0] * len(names)
-        self._last_line = time.monotonic()
-
-    def advance(self, test: int, traces: int) -> None:
-        self._count(test, traces)
-        if traces == self._traces or time.monotonic() > self._last_line + _SECONDS_BETWEEN_LINES:
-            self._last_line = time.monotonic()
-            self._observer.notice(f"{self._names[test]}: {traces:,} of {self._traces:,} traces")
-
-    def finish(self, test: int) -> None:
-        self._count(test, self._traces)
-
-    def _count(self, test: int, traces: int) -> None:
-        self._done[test] = traces
-        self._observer.work(sum(self._done), self._traces * len(self._done) - sum(self._done))
-
-
 class Tester:
     def __init__(
-        self, engine: Engine, prepared: Prepared, settings: TvlaSettings, progress: Progress, index: int
+        self, engine: Engine, prepared: Prepared, settings: TvlaSettings, say: Callable[[str], None], priority: int
     ) -> None:
-        """`index` is the test's place among all of the command's. An earlier one gets the cores first."""
+        """`say` is told of the progress. A test with a higher priority gets the cores first."""
         self._engine = engine
         self._prepared = prepared
         self._settings = settings
-        self._progress = progress
-        self._index = index
+        self._say = say
+        self._priority = priority
+        self._last_line = time.monotonic()
         self.threshold = threshold(prepared.layout.columns, settings.traces)
 
     async def verdicts(self, netlist: Netlist, save: OnBatch | None) -> list[Verdict]:
         """The verdict at each order. A design that leaks at one order is not secure at a higher one."""
-
-        def on_batch(first: int, batch: Batch) -> None:
-            self._progress.advance(self._index, first + len(batch.traces))
-            if save:
-                save(first, batch)
-
-        test = await self._run("first", self._settings.traces, on_batch)
+        test = await self._run("first", self._settings.traces, save)
         first, *higher = [await self._verdict(test, order, netlist) for order in range(1, self._settings.order + 1)]
         for index, verdict in enumerate(higher):
             if first.traces_to_leak and not verdict.leaks:
@@ -106,7 +76,7 @@ class Tester:
         is_confirmed = is_suspect & (np.sign(t) * again > confirming_threshold(int(is_suspect.sum()), count))
         return int((abs(t) * is_confirmed).argmax()) if is_confirmed.any() else None
 
-    async def _run(self, trace_set: TraceSet, count: int, on_batch: OnBatch = lambda first, batch: None) -> TTest:
+    async def _run(self, trace_set: TraceSet, count: int, save: OnBatch | None = None) -> TTest:
         """Test the set's first traces. Batches run side by side, and are taken in order."""
         size, test = self._prepared.layout.batch, TTest(self._settings.order)
         firsts = deque(range(0, count, size))
@@ -116,11 +86,19 @@ class Tester:
                 while firsts and len(running) < 2 * self._engine.slots:
                     first = firsts.popleft()
                     job = TracesJob(self._settings.seed, trace_set, first, min(size, count - first))
-                    running.append(asyncio.create_task(self._engine.drive(self._prepared.traces(job), -self._index)))
+                    running.append(asyncio.create_task(self._engine.drive(self._prepared.traces(job), self._priority)))
                 batch = Batch.read(self._engine.cache.read(await running.popleft()))
-                on_batch(test.count, batch)
+                if save:
+                    save(test.count, batch)
                 await asyncio.to_thread(test.add, batch)  # in the main thread, SCALib would take over Ctrl-C
+                self._show_progress(trace_set, test.count, count)
         finally:
             for task in running:
                 task.cancel()
         return test
+
+    def _show_progress(self, trace_set: TraceSet, done: int, count: int) -> None:
+        is_first = trace_set == "first"
+        if (is_first and done == count) or time.monotonic() > self._last_line + _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            self._say(f"{done:,} of {count:,} traces{'' if is_first else ', to confirm a leak'}")
