@@ -1,11 +1,14 @@
 """What a report holds for each target, in order. The page and the exported files both follow it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dse.analysis.findings import Findings
+from dse.model.leakage import LeakageTest
 from dse.report.charts.bars import power_charts, ranking_charts, scaling_charts, seed_charts
 from dse.report.charts.chart import Chart, Plot
+from dse.report.charts.leakage import leakage_charts, leakage_listings, tests_of
 from dse.report.charts.overlap import with_lines_apart
 from dse.report.charts.parameters import effect_charts, growth_charts
 from dse.report.charts.progress import Searches, area_delay_charts, search_charts
@@ -22,15 +25,21 @@ class ReportSection:
     listings: list[Listing]
 
 
-def sections(found: Findings, searches: Searches, style: Style) -> list[ReportSection]:
+def sections(
+    found: Findings, searches: Searches, style: Style, tests: Sequence[LeakageTest] = ()
+) -> list[ReportSection]:
     listings = {listing.name: listing for listing in target_listings(found, columns=style.columns)}
+    tested = tests_of(found, tests) if tests else {}
+    listings |= {listing.name: listing for listing in leakage_listings(tested)}
     several = len(found.group.rows) > 1
+    several_drawn = len(found.group.rows) + len(found.group.quoted) > 1
     plan: list[tuple[str, list[Chart], tuple[str, ...]]] = [
         ("Exploration", [*growth_charts(found)], ()),
-        ("Trade-offs", [*tradeoff_charts(found, style)] if several else [], ("fronts",)),
+        ("Trade-offs", [*tradeoff_charts(found, style)] if several_drawn else [], ("fronts",)),
         ("What each parameter does", [*effect_charts(found)], ("effects",)),
         ("Rankings", [*ranking_charts(found, style)] if several else [], ("figures", "ranks", "normalised")),
         ("Power", [*power_charts(found)], ("power",)),
+        ("Side-channel leakage", [*leakage_charts(tested)], ("leakage",)),
         ("Three dimensions", [*space_charts(found, style)], ("planes", "exchange-rates")),
         ("Unrolling and pipelining", [*scaling_charts(found)], ("scaling",)),
         ("Area-delay curves", [*area_delay_charts(found, searches)], ()),

@@ -17,7 +17,7 @@ from dse.report.tables.captions import footnote, power_setting
 from dse.report.tables.tabular import Field, Listing, legend, listing, notes_field, words
 
 MOST_BARS = 20
-_MARKED = ("undriven", "hard-blocks", "breaks-limit")
+_MARKED = ("undriven", "hard-blocks", "breaks-limit", "quoted")
 PARTS = (
     BarSegment("Useful switching", chart.BLUE),
     BarSegment("Glitches", chart.VERMILLION),

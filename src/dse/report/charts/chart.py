@@ -44,12 +44,13 @@ def axis(title: str, values: Sequence[float], padding: float = 0.1, whole: bool 
         steps = next((steps for span, steps in _LOG_STEPS.items() if high / low < span), (1,))
         ticks = [step * 10.0**decade for decade in decades[:: 1 + len(decades) // 9] for step in steps]
         return Axis(f"{title}, log scale", low, high, True, [(t, number(t)) for t in ticks if low <= t <= high])
-    span = max(high - low, 0.02 * high) or 1
-    middle = (low + high) / 2
+    span = max(high - low, 0.02 * abs(high)) or 1
+    middle, signed = (low + high) / 2, low < 0
     low, high = middle - (0.5 + padding) * span, middle + (0.5 + padding) * span
     magnitude = 10.0 ** math.floor(math.log10(span / 6))
     step = max(whole, next(factor * magnitude for factor in (1, 2, 5, 10) if span / (factor * magnitude) <= 6))
-    ticks = [index * step for index in range(max(0, math.ceil(low / step)), math.floor(high / step) + 1)]
+    first = math.ceil(low / step)
+    ticks = [index * step for index in range(first if signed else max(0, first), math.floor(high / step) + 1)]
     return Axis(title, low, high, False, [(tick, number(tick)) for tick in ticks], fixed=whole)
 
 

@@ -155,7 +155,7 @@ def _bars(figure: Figure, chart: Bars) -> None:
     positions = range(len(chart.bars))
     colours = ["none" if chart.parts else bar.colour for bar in chart.bars]
     axes.barh(positions, [bar.value for bar in chart.bars], 0.7, color=colours)
-    ends = [max((bar.value, *(bar.spread or ()))) for bar in chart.bars]
+    ends = [max(0, bar.value, *(bar.spread or ())) for bar in chart.bars]
     for position, (bar, end) in enumerate(zip(chart.bars, ends, strict=True)):
         axes.annotate(bar.text, (end, position), (3, 0), textcoords="offset points", va="center", bbox=_BACKING)
     whiskers = [[(end, y) for end in bar.spread] for y, bar in enumerate(chart.bars) if bar.spread]
@@ -166,11 +166,12 @@ def _bars(figure: Figure, chart: Bars) -> None:
     _legend(figure, {part.name: Patch(color=part.colour) for part in chart.parts}, columns)
 
     room = 1 - (max(labels.text_width(bar.text) for bar in chart.bars) + 6) / width
-    high = max(chart.mark or 0, *ends) / max(room, 0.3) or 1
+    low = min(min(0, bar.value, *(bar.spread or ())) for bar in chart.bars)
+    high = low + ((max(chart.mark or 0, *ends) - low) / max(room, 0.3) or 1)
     axes.set_yticks(positions, [bar.label for bar in chart.bars])
     axes.tick_params(axis="y", length=0)
     axes.set(
-        xlim=(0, high),
+        xlim=(low, high),
         ylim=(len(positions) - 0.5, -0.5),
     )
     axes.set_xlabel(chart.axis_title, loc="center" if labels.text_width(chart.axis_title) < width else "right")

@@ -35,17 +35,22 @@ def tradeoff_charts(found: Findings, style: Style) -> Iterator[Plot]:
             pairs.setdefault(frozenset(pair), pair)
     named = {*found.candidates, *found.references}
     shown = {label: row for label, row in found.group.rows.items() if label in named}
+    quoted = found.group.quoted
     within = " within the limits" if found.recommendation.limits else ""
     for x, y in pairs.values():
-        rows = having(shown, x, y)
+        rows = having(shown | quoted, x, y)
         front = pareto_front(found.fitting, (x, y)).designs
         points: dict[str, Position] = {label: (figure(row, x), figure(row, y)) for label, row in rows.items()}
         hover = _hover(found, points, (x, y))
-        by_design = _by_design(found, points, hover, style)
-        marks = by_design or _by_role(found, points, hover, front, style)
+        own = {label: point for label, point in points.items() if label not in quoted}
+        by_design = _by_design(found, own, hover, style)
+        marks = by_design or _by_role(found, own, hover, front, style)
         leading = {*front, found.recommendation.design}
-        noisy = [row for label, row in rows.items() if len(rows) <= _CROWD or label in leading]
+        noisy = [rows[label] for label in own if len(own) <= _CROWD or label in leading]
         marks = with_whiskers(marks, noisy, x, y)
+        if others := [label for label in points if label in quoted]:
+            places, texts = [points[label] for label in others], [hover[label] for label in others]
+            marks.append(Series("Quoted", chart.BLACK if by_design else chart.PURPLE, places, "square", hover=texts))
         ends = [end for series in marks for whisker in series.whiskers for end in whisker]
         colour = chart.GREY if by_design else chart.SKY
         stairs = Series("", colour, [points[label] for label in front], marker=None, line="steps", under=[_FRONT])
@@ -56,7 +61,7 @@ def tradeoff_charts(found: Findings, style: Style) -> Iterator[Plot]:
         yield Plot(
             f"front-{x}-{y}",
             f"{ALL_COLUMNS[y].label} against {noun(x)} on {found.group.name}",
-            f"Best is {corner}. The steps are the Pareto front{within}.",
+            f"Best is {corner}." + (f" The steps are the Pareto front{within}." if front else ""),
             _axis(f"{found.group.heading(x)} on {found.group.name}", rows, x, [end[0] for end in ends]),
             _axis(found.group.heading(y), rows, y, [end[1] for end in ends]),
             [stairs, *marks],
@@ -111,12 +116,13 @@ def _stacks(points: Mapping[str, Position]) -> dict[Position, list[str]]:
 
 
 def _labels(found: Findings, points: Mapping[str, Position], front: list[str], metrics: Sequence[str]) -> list[Label]:
-    """Name every point of a small table. Of a large one, name the pick, the reference and a sample of the front."""
+    """Name every point of a small table. Of a large one, the pick, the reference, prior work and some of the front."""
     wanted = [label for label in (found.recommendation.design, *found.references[:1]) if label and label in points]
     if len(points) <= _LABEL_ALL_UP_TO:
         wanted += [*front, *points]
     else:
         wanted += [*front[-1:], *front[:: 1 + len(front) // _MOST_LABELS]]
+        wanted += [label for label in found.group.quoted if label in points][:_LABEL_ALL_UP_TO]
     stacks = _stacks(points)
     named = {points[label]: stacks[points[label]] for label in wanted}
     names = short_names(label for stack in named.values() for label in stack[:_MOST_IN_HOVER])
@@ -131,12 +137,13 @@ def _labels(found: Findings, points: Mapping[str, Position], front: list[str], m
 
 def _hover(found: Findings, points: Mapping[str, Position], metrics: Sequence[str]) -> dict[str, str]:
     """The hover text of each row: the names of all rows at its point, and their figures."""
+    rows = found.group.rows | found.group.quoted
     texts: dict[str, str] = {}
     for stack in _stacks(points).values():
         lines = [found.qualified.named(label, metrics) for label in stack[:_MOST_IN_HOVER]]
         if len(stack) > len(lines):
             lines.append(f"and {len(stack) - len(lines):,} more")
-        row = found.group.rows[stack[0]]
+        row = rows[stack[0]]
         for metric in metrics:
             amount = quantity(metric, figure(row, metric), found.group.area_unit)
             if metric in AT_POWER_CLOCK and row.power_clock_mhz:

@@ -13,7 +13,7 @@ from dse.model.explanation import Explanation, InstanceFigures
 from dse.model.row import Row
 from dse.output import sealed
 from dse.report.charts.chart import PALETTE, Chart
-from dse.report.charts.progress import Searches, by_search
+from dse.report.charts.progress import by_search
 from dse.report.conclusion import Conclusion, conclude
 from dse.report.outline import ReportSection, file_stem, sections
 from dse.report.page.fronts import FrontNames, front_listing, front_names
@@ -22,6 +22,7 @@ from dse.report.style import Style
 from dse.report.tables.explanation import listings, own_name, title, warnings
 from dse.report.tables.listings import shift_listings
 from dse.report.tables.tabular import Listing, latex, markdown
+from dse.results.leakage import read_tests
 from dse.results.recognising import PAGE, results_output
 
 
@@ -39,13 +40,14 @@ def write_page(
     environment.policies["json.dumps_kwargs"] = {"default": vars, "separators": (",", ":")}
     environment.filters |= {"markdown": markdown, "latex": latex, "cell_class": _cell_class}
     searches = by_search(analysis.table.trials)
+    tests = read_tests(analysis.table.path)
     fronts = front_names(analysis.targets)
     page = environment.get_template("report.html.j2").render(
         table=analysis.table,
         measured=sum(row.is_measured for row in analysis.table.rows),
         trial_count=len(analysis.table.trials),
         notes=[note for note in analysis.notes if note != analysis.table.partial],
-        targets=[_target(found, searches, fronts, style) for found in analysis.targets],
+        targets=[_target(found, sections(found, searches, style, tests), fronts) for found in analysis.targets],
         shifts=shift_listings(analysis.shifts),
         grid=results_grid(analysis, searches, fronts, style),
         panels=list(map(panel, explanations)),
@@ -70,13 +72,13 @@ class TargetPart:
     """The chart that stands beside the pick, on the first screen."""
 
 
-def _target(found: Findings, searches: Searches, fronts: FrontNames, style: Style) -> TargetPart:
+def _target(found: Findings, outline: list[ReportSection], fronts: FrontNames) -> TargetPart:
     def in_full(table: Listing) -> Iterable[Listing]:
         return front_listing(found, fronts, table) if table.name == "fronts" else [table]
 
     parts = [
         replace(section, listings=[full for table in section.listings for full in in_full(table)])
-        for section in sections(found, searches, style)
+        for section in outline
     ]
     charts = [chart for section in parts for chart in section.charts]
     wanted = ("front-", f"bars-{found.recommendation.metric}", "bars-", "area-delay", "power-split")

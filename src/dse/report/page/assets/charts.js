@@ -56,13 +56,14 @@ const Charts = (() => {
 
   // Where names would leave the bars little room, each stands above its bar.
   function bars(chart, width, theme, zoom) {
-    const end = (bar) => Math.max(bar.value, ...bar.spread ?? []);
+    const end = (bar) => Math.max(0, bar.value, ...bar.spread ?? []);
     const widest = Math.max(...chart.bars.map((bar) => textWidth(bar.label)));
     const above = widest > 0.42 * width;
     const [left, right, pitch] = above ? [8, 8, 36] : [widest + 12, 12, 20];
     const inner = width - left - right;
     const room = 1 - (Math.max(...chart.bars.map((bar) => textWidth(bar.text))) + 8) / inner;
-    const high = Math.max(chart.mark ?? 0, ...chart.bars.map(end)) / Math.max(room, 0.3) || 1;
+    const low = Math.min(0, ...chart.bars.flatMap((bar) => [bar.value, ...bar.spread ?? []]));
+    const high = low + ((Math.max(chart.mark ?? 0, ...chart.bars.map(end)) - low) / Math.max(room, 0.3) || 1);
     const places = chart.bars.map((_, index) => index);
     const common = { type: "bar", orientation: "h", width: 14 / pitch, y: places };
     const traces = chart.parts.map((part, index) => ({
@@ -79,7 +80,7 @@ const Charts = (() => {
     if (whiskers.length) traces.push(spreadTrace(whiskers, theme.ink, 1.2));
     const note = { xanchor: "left", xshift: 2, showarrow: false, bgcolor: theme.paper, borderpad: 0, borderwidth: 0 };
     const annotations = chart.bars.map((bar, y) => ({ ...note, x: end(bar), y, text: bar.text }));
-    if (above) annotations.push(...chart.bars.map((bar, y) => ({ ...note, x: 0, y, yshift: 16, text: plain(bar.label) })));
+    if (above) annotations.push(...chart.bars.map((bar, y) => ({ ...note, x: low, y, yshift: 16, text: plain(bar.label) })));
     const [titleRoom, title] = xTitle(chart.axis_title, width, left, right);
     const [legendRoom, legendLayout] = legend(chart.parts.map((part) => part.name), width);
     const mark = { type: "line", x0: chart.mark, x1: chart.mark, yref: "paper", y0: 0, y1: 1, line: { width: 1, dash: "dash", color: theme.ink } };
@@ -87,7 +88,7 @@ const Charts = (() => {
       ...legendLayout, barmode: "stack", dragmode: false,
       height: pitch * places.length + 8 + titleRoom + legendRoom,
       margin: { l: left, r: right, t: 8, b: titleRoom + legendRoom },
-      xaxis: { ...ruled(theme), ...ticks(Layout.ticks({ low: 0, high: high * 0.95 }, inner * 0.9)), range: [0, high], fixedrange: true },
+      xaxis: { ...ruled(theme), ...ticks(Layout.ticks({ low, high: high * 0.95, signed: true }, inner * 0.9)), range: [low, high], fixedrange: true },
       yaxis: {
         tickvals: places, ticktext: chart.bars.map((bar) => plain(bar.label)), showticklabels: !above, ticklabelstandoff: 4,
         range: above ? [places.length - 0.7, -0.7] : [places.length - 0.5, -0.5], showgrid: false, zeroline: false, fixedrange: true,

@@ -35,7 +35,7 @@ const Layout = (() => {
       return { title: `${title}, log scale`, low: low / margin, high: high * margin, log: true };
     }
     const half = (0.5 + padding) * (Math.max(high - low, 0.02 * Math.abs(high)) || 1);
-    return { title, low: (low + high) / 2 - half, high: (low + high) / 2 + half, log: false };
+    return { title, low: (low + high) / 2 - half, high: (low + high) / 2 + half, log: false, signed: low < 0 };
   }
 
   const position = (scale, value) => (scale.log ? Math.log10(value) : value);
@@ -45,7 +45,8 @@ const Layout = (() => {
     (scale.log ? scale.low * (scale.high / scale.low) ** part : scale.low + part * (scale.high - scale.low));
 
   // Round values for a range, densest first. A narrow range of a log axis gets even steps, as a linear one does.
-  function* tickChoices({ low, high, log }) {
+  // An axis has negative ticks only if it has negative values, and not where just its margin reaches below 0.
+  function* tickChoices({ low, high, log, ticks: given = [], signed = given.some(([value]) => value < 0) }) {
     if (log && high / low > 4) {
       const first = Math.floor(Math.log10(low));
       const decades = Array.from({ length: Math.ceil(Math.log10(high)) - first + 1 }, (_, index) => first + index);
@@ -57,7 +58,7 @@ const Layout = (() => {
     }
     for (let power = Math.floor(Math.log10((high - low) / 8)); ; power += 1) {
       for (const step of [1, 2, 5].map((factor) => factor * 10 ** power)) {
-        const first = Math.max(0, Math.ceil(low / step));
+        const first = Math.max(signed ? -Infinity : 0, Math.ceil(low / step));
         const length = Math.max(0, Math.floor(high / step) - first + 1);
         if (length <= 8) yield Array.from({ length }, (_, index) => (first + index) * step);
       }
