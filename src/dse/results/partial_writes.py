@@ -14,7 +14,7 @@ _SHARE_OF_TIME = 0.008
 
 
 @dataclass
-class _Writer:
+class PacedWriter:
     """Writes one thing again when it has more rows, and when the sweep has run long enough to afford that."""
 
     write: Callable[[], object]
@@ -45,8 +45,8 @@ def writing_meanwhile(
     rows: Callable[[], int], write_table: Callable[[], object], write_page: Callable[[], object]
 ) -> Iterator[None]:
     """While the block runs, write the table and then the page as the number of `rows` rises."""
-    table = _Writer(write_table, credit_s=0.1, fixed_s=0.01, row_s=0.001)
-    page = _Writer(write_page, credit_s=0.25, fixed_s=0.1, row_s=0.002)
+    table = PacedWriter(write_table, credit_s=0.1, fixed_s=0.01, row_s=0.001)
+    page = PacedWriter(write_page, credit_s=0.25, fixed_s=0.1, row_s=0.002)
     ended = threading.Event()
     started = time.monotonic()
 
