@@ -7,11 +7,13 @@ from pathlib import Path
 
 from dse.errors import DseError, InputError
 from dse.model.columns import TRIAL_COLUMNS
+from dse.model.leakage import LeakageTest
 from dse.model.own_metrics import ValueLabels, own_metrics, united
 from dse.model.row import Row
 from dse.model.study import Study
 from dse.results import replay_data
 from dse.results.csv_text import to_csv
+from dse.results.leakage import with_tests
 from dse.results.merging import NewResults, goal_of, marked_outdated, merge, stored_rows, unfinished_after, with_rows
 from dse.results.ownership import Ownership
 from dse.results.partial import PARTIAL, rows_given
@@ -140,6 +142,12 @@ class ResultsFolder:
                 ResultsRecord(rows, name=name, exploration=exploration, from_table=True, labels=labels or {}),
             )
 
+    def add_leakage_test(self, test: LeakageTest) -> None:
+        """Store the test of a row's netlist, and give the row its `max_t`."""
+        with self._output.locked():
+            before = self._read()
+            self._write(before, before, tests=[test])
+
     def check_finished(self) -> None:
         """Raise DseError if a file was edited while the tools ran, so that the new one has another name."""
         if self._diverted:
@@ -163,7 +171,11 @@ class ResultsFolder:
                 return on_disk
         return self.stored
 
-    def _write(self, before: ResultsRecord, record: ResultsRecord, keeps_page: bool = False) -> None:
+    def _write(
+        self, before: ResultsRecord, record: ResultsRecord, keeps_page: bool = False, tests: Sequence[LeakageTest] = ()
+    ) -> None:
+        rows, test_files = with_tests(record.rows, self.path, tests)  # a verdict on leakage goes when its netlist does
+        record = record if record.from_table else replace(record, rows=rows)
         columns = columns_for(record.rows)
         mark = {PARTIAL: rows_given(record.unfinished)} if record.unfinished else {}
         files = {
@@ -178,7 +190,7 @@ class ResultsFolder:
             self._diverted.append(f"{self.path / PAGE} was changed meanwhile, so it is kept, and is out of date.")
         if [row.cells() for row in record.rows] != [row.cells() for row in before.rows]:
             self._remove_report({row.target for row in before.rows})
-        self._diverted += self._output.write_or_divert(files)
+        self._diverted += self._output.write_or_divert({**test_files, **files})
         self.stored, self._written = record, files[RECORD].encode()
         if not self._diverted:
             replay_data.drop_unused(self.path, before, record)
