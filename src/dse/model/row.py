@@ -167,6 +167,10 @@ class Row:
     """For `modelled` power: the largest factor by which the model missed a board measurement in its test."""
     random_bits: Annotated[float | None, Heading("Random bits", "", "lower")] = None
     """The fresh random bits that a masked design takes for one operation, besides those that share its inputs."""
+    max_t: Annotated[float | None, Heading("Highest |t|", "", "lower")] = None
+    """The highest |t| of `dse tvla` at first order, for this very netlist. Below the threshold it is only noise."""
+    tvla_traces: Annotated[int | None, Heading("Traces of the t-test")] = None
+    """The traces behind `max_t`, which for a leak grows with their square root."""
     seed_median_area: Annotated[float | None, Heading("Median area over seeds", "{area_unit}")] = None
     """The median area of the seeds that `seeds` counts."""
     seed_area_spread_pct: Annotated[float | None, Heading("Spread of area over seeds", "%")] = None
