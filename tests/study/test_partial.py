@@ -97,9 +97,9 @@ def test_earlier_rows_stay_meanwhile_and_a_page_that_is_being_drawn_holds_up_no_
     """The config's order differs from that of arrival, and another config shares the folder."""
     project.write("other.yaml", config("2, 3").replace("name: core", "name: other"))
     project.dse("sweep", "other.yaml", "--out", "out")
-    before = project.sweep(config("2"))
+    before = project.sweep(config("2, 3"))
     shutil.copytree(project.folder / "out", project.folder / "calm")
-    study = load_study(project.write("dse.yaml", config("13, 12, 2")))
+    study = load_study(project.write("dse.yaml", config("13, 12, 2, 3")))
     hang, meanwhile, last_row = project.write("hang", ""), [], threading.Event()
 
     class LastRow(Observer):
@@ -108,13 +108,13 @@ def test_earlier_rows_stay_meanwhile_and_a_page_that_is_being_drawn_holds_up_no_
                 last_row.set()
 
     def draw_page(folder):
-        if hang.exists():
+        if hang.exists() and project.table()[0]["partial_sweep"] == "2 of 4 rows":
             meanwhile.extend(project.table())
             hang.unlink()
             meanwhile.append(last_row.wait(120))
 
     sweep(study, project.folder / "out", Resources(1), LastRow(), draw_page=draw_page)
-    assert meanwhile == [*(row | {"partial_sweep": "1 of 3 rows"} for row in before), True]
+    assert meanwhile == [*(row | {"partial_sweep": "2 of 4 rows"} for row in before), True]
     sweep(study, project.folder / "calm")
     assert contents(project.folder / "out") == contents(project.folder / "calm")
 
