@@ -126,6 +126,12 @@ def _labels(found: Findings, points: Mapping[str, Position], front: list[str], m
     stacks = _stacks(points)
     named = {points[label]: stacks[points[label]] for label in wanted}
     names = short_names(label for stack in named.values() for label in stack[:_MOST_IN_HOVER])
+    quoted = found.group.quoted
+    names |= {
+        label: f"{names[label]} ({row.technology})"
+        for label, row in quoted.items()
+        if label in names and row.technology
+    }
     labels = []
     for point, stack in named.items():
         name = joint_name([names.get(label, label) for label in stack])
@@ -144,6 +150,8 @@ def _hover(found: Findings, points: Mapping[str, Position], metrics: Sequence[st
         if len(stack) > len(lines):
             lines.append(f"and {len(stack) - len(lines):,} more")
         row = rows[stack[0]]
+        if len(stack) == 1 and (source := ", ".join(filter(None, (row.technology, row.citation)))):
+            lines.append(source)
         for metric in metrics:
             amount = quantity(metric, figure(row, metric), found.group.area_unit)
             if metric in AT_POWER_CLOCK and row.power_clock_mhz:
