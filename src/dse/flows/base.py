@@ -112,6 +112,8 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
     """Whether `implement` follows `circuit.sdc`, and refuses what it cannot follow. If not, it gets no such circuit."""
     times_clock_multiplexers: ClassVar[bool] = False
     """Whether it can time a circuit in which `set_case_analysis` chooses between clocks."""
+    keeps_masking: ClassVar[bool] = False
+    """Whether `implement` keeps the shares of a masked circuit apart, and checks it. If not, it gets none."""
     runs_users_commands: ClassVar[bool] = False
     """Whether a target's keys say what to run. A stored target is then run again only if the user trusts it."""
 
@@ -161,7 +163,10 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
         return False
 
     def check_sdc(self, circuit: Circuit) -> None:
-        """Raise Failure for a circuit with timing constraints that this flow would ignore."""
+        """Raise Failure for a circuit with timing constraints or masking that this flow would ignore."""
+        if circuit.masking and not self.keeps_masking:
+            message = f"the flow {self.name} cannot check that the shares of {', '.join(circuit.masking.secrets)}"
+            raise Failure(Status.ERROR, f"{message} stay apart. Leave out `masking` to measure on it")
         if circuit.sdc and not self.honours_sdc:
             raise Failure(Status.ERROR, f"the flow {self.name} cannot honour an SDC. Leave out `sdc` to measure on it")
         if circuit.clock_tree.choices and not self.times_clock_multiplexers:

@@ -30,7 +30,7 @@ def finish(module: Module, library: Cells, buffer: str, registers: Registers) ->
     join_across(module, barriers)
     if module.cells:
         add_buffers(module, unseen, library, buffer)
-    _name_flip_flops(module, registers)
+    name_flip_flops(module, registers)
 
 
 def join_across(module: Module, barriers: dict[Bit, Bit]) -> None:
@@ -94,7 +94,7 @@ def _unseen_loads(module: Module, library: Cells, behind_barriers: set[Bit]) -> 
                 yield Load(port.bits, position)
 
 
-def _name_flip_flops(module: Module, registers: Registers) -> None:
+def name_flip_flops(module: Module, registers: Registers) -> None:
     """Call the flip-flop that holds `core.state[3]` `core.state_reg[3]`, as other synthesis tools do."""
     cells = {}
     for name, cell in module.cells.items():

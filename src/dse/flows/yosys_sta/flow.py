@@ -41,6 +41,8 @@ from dse.verify.plans import RtlVerification
 RELAXATIONS_PCT = (5, 10, 20, 35, 50, 100, 300)
 """How much slower than its fastest the lean mapping may be made. Clocks between two steps share one run."""
 
+_MAPPED = "mapped.json"
+
 OPENSTA = ToolSpec("sta", "ASIC timing (OpenSTA)", "`sudo apt install opensta`", "-version")
 
 
@@ -50,6 +52,8 @@ class Mapped(WithRelatedClocks):
     """The netlist as timing repair reads it."""
     harness: Harness | None = None
     """The wrapper and the constraints, if the circuit has an SDC."""
+    with_barriers: Blob | None = None
+    """The netlist as ABC mapped it, if the circuit is masked. Every later netlist is checked against it."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ class YosysSta(Flow[Options, Recipe]):
     probe_mhz = 20_000
     gives_delays = True
     honours_sdc = True
+    keeps_masking = True
     times_clock_multiplexers = True
 
     def __init__(self, target: Target) -> None:
@@ -139,11 +144,17 @@ class YosysSta(Flow[Options, Recipe]):
             circuit = with_clock_gates(circuit)
         unmapped = _Unmapped(circuit, lowered, cells, library, bool(recipe.clock_gates), trial.mhz)
         result = yield from self._synthesise(unmapped, trial)
+        with_barriers = result.with_barriers
         for round_number in range(1, trial.repairs + 1):
             job = sdc_timing.repair_job(result.harness, result.period_ns) if result.harness else None
             repaired = yield from repair_timing(library, result.gates, round_number, result.period_ns, job)
             measured = yield from self._measure(unmapped, repaired, result.harness)
             result = measured.relaxed_for(result.figures.relaxed_for_mhz)
+        if circuit.masking:
+            assert with_barriers
+            checked: Files = {saving.GATES: result.gates, _MAPPED: with_barriers, "cells.json": library.cells}
+            checked[structure.REGISTERS] = lowered.files[structure.REGISTERS]
+            yield from structure.check_masking(boxed.circuit, ("dse.flows.yosys_sta.check_masking",), checked)
         files = result.files | ({MACRO_MODELS: boxed.models} if boxed.models else {})
         merges = structure.merges_of(lowered)
         notes = merges.notes + structure.encoding_notes(circuit, recipe) + structure.ram_notes(circuit)
@@ -264,15 +275,14 @@ class YosysSta(Flow[Options, Recipe]):
         if unmapped.has_clock_gates:
             files["clock_gate.v"] = self.script("clock_gate.v", library=summary)
         circuit, mapping = unmapped.circuit, ("yosys", "-s", "map.ys")
+        outputs = (*saving.OUTPUTS, *([_MAPPED] if circuit.masking else []))
         if not circuit.sdc:
-            mapped = yield Plan(
-                "mapping", files, (mapping, ("dse.flows.yosys_sta.finish", summary.buffer)), saving.OUTPUTS
-            )
+            mapped = yield Plan("mapping", files, (mapping, ("dse.flows.yosys_sta.finish", summary.buffer)), outputs)
             return (yield from self._measure(unmapped, mapped, None))
         files[JOB] = encode(PlacingJob(circuit.sdc, circuit.clocks, len(tree.clocks)))
         files |= {"named.json": unmapped.lowered.files["named.json"], "flip_flops.json": circuit.registers}
         tools = (mapping, ("dse.flows.yosys_sta.sdc.place", summary.buffer))
-        mapped = yield Plan("mapping", files, tools, (*saving.OUTPUTS, PLACED), REFUSAL)
+        mapped = yield Plan("mapping", files, tools, (*outputs, PLACED), REFUSAL)
         harness = Harness(circuit, mapped.record(PLACED, Placed), unmapped.library.summary)
         return (yield from self._measure(unmapped, mapped, harness))
 
@@ -288,7 +298,12 @@ class YosysSta(Flow[Options, Recipe]):
             timing = yield from time_netlist(library, unmapped.circuit, netlist, counts, wire_ff)
         figures = Row(stage="synthesis") | area | timing
         return Mapped(
-            figures, {"netlist.v": netlist}, gates=saved.files[saving.GATES], harness=harness, fails_at_mhz=fails_at_mhz
+            figures,
+            {"netlist.v": netlist},
+            gates=saved.files[saving.GATES],
+            harness=harness,
+            fails_at_mhz=fails_at_mhz,
+            with_barriers=saved.files.get(_MAPPED),
         )
 
     def _with_delays(self, library: Library, circuit: Circuit, mapped: Implementation) -> Steps[dict[str, Blob]]:
