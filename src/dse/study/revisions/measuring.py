@@ -10,10 +10,10 @@ from dse.analysis.load.table import Table
 from dse.config.study import load_cluster, load_study
 from dse.errors import DseError
 from dse.model.row import Row
-from dse.study.revisions.checkouts import WORKING_TREE, Repository, Revision
 from dse.study.design_store import open_design_store
 from dse.study.goals import goals_of
 from dse.study.observer import Observer
+from dse.study.revisions.checkouts import WORKING_TREE, Repository, Revision
 from dse.study.scheduler import Task
 from dse.study.session import Resources, Session, open_engine
 from dse.study.settling import SeedRunner, settle_comparison, table_of
