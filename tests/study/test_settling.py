@@ -30,8 +30,9 @@ def ran(project, monkeypatch):
     seeds = {}
 
     def implement(self, circuit, trial):
-        seeds.setdefault(circuit.top, set()).add(trial.seed)
-        if not (fmax := FMAX[circuit.top][(trial.seed - 1) % 10]):
+        top = circuit.load_design().top
+        seeds.setdefault(top, set()).add(trial.seed)
+        if not (fmax := FMAX[top][(trial.seed - 1) % 10]):
             raise Failure(Status.UNROUTABLE, "congested")
         return Implementation(Row(stage="routed", period_ns=1000 / fmax, area=10, area_unit="LUT"))
         yield
@@ -64,7 +65,7 @@ def test_a_sweep_settles_its_pick_and_leaves_the_rest_alone(project, ran):
     assert (advice(project)["design"], advice(project)["tied_with"]) == ("steady", [])
     assert ran["slow"] == {1} and 1 < len(ran["lucky"]) < 10
     assert [(row["run_id"], row["fmax_mhz"]) for row in after] == [(row["run_id"], row["fmax_mhz"]) for row in before]
-    assert (after[0]["seed_median_mhz"], after[0]["seeds"]) == ("91", str(len(ran["lucky"])))
+    assert (float(after[0]["seed_median_mhz"]), int(after[0]["seeds"])) == (pytest.approx(91, 1e-5), len(ran["lucky"]))
     assert len(project.table("out/trials.csv")) == sum(map(len, ran.values()))
 
 
