@@ -7,7 +7,7 @@ from pathlib import Path
 from dse.engine.event_loop import run_to_end, together
 from dse.engine.plan import Failure, Steps
 from dse.engine.recording import Recording
-from dse.errors import InputError
+from dse.errors import InputError, suggestion
 from dse.flows.netlist_analysis import CompletedTrial
 from dse.flows.registry import flow_for
 from dse.flows.supplied import elaborate_on
@@ -46,6 +46,7 @@ def run_tvla(
     """Return a test for each row, and store it in `out` beside the row as soon as it is done."""
     require_scalib()
     study = _on_asic_targets(study, observer)
+    by_design = _settings_by_design(study, settings, resources)
     Output(out, force).check([TESTS, TABLE])
     swept = {row.key for row in sweep(study, out, resources, observer, force).rows}
     rows = [row for row in read_record(out).rows if row.key in swept]
@@ -55,7 +56,7 @@ def run_tvla(
         traces = Output(out, force) if save_traces else None
 
         async def test_and_store(index: int, row: Row) -> LeakageTest:
-            test = await _test(session, row, settings, -index, traces)
+            test = await _test(session, row, by_design.get(row.design, settings), -index, traces)
             folder.add_leakage_test(test)
             return test
 
@@ -72,6 +73,22 @@ def _on_asic_targets(study: Study, observer: Observer) -> Study:
     if others:
         observer.notice(f"Left out, as dse tvla tests ASIC netlists: {others}.")
     return replace(study, targets=asic, partial=study.partial or bool(others))
+
+
+def _settings_by_design(study: Study, settings: TvlaSettings, resources: Resources) -> dict[str, TvlaSettings]:
+    """Give each design the fixed values of its own secrets. One without `masking` gets those that no other has."""
+    if not settings.fixed:
+        return {}
+    maskings = {design.name: design.masking for design in resources.render(study.variants, study.timeout_s)}
+    declared = {name for masking in maskings.values() if masking for name in masking.secrets}
+    others = sorted(settings.fixed.keys() - declared)
+    if others and all(maskings.values()):
+        raise InputError(f"--fixed names '{others[0]}', which is no secret. {suggestion(others[0], declared)}")
+    by_design = {}
+    for design, masking in maskings.items():
+        own = [name for name in masking.secrets if name in settings.fixed] if masking else others
+        by_design[design] = replace(settings, fixed={name: settings.fixed[name] for name in own})
+    return by_design
 
 
 async def _test(
