@@ -184,6 +184,8 @@ def test_the_filter_says_what_is_wrong(page):
         ("dsps>0", "No row has a value for dsps", 17),
         ("Area (MHz) < 3", "area is in GE", 17),
         ("ultiplier*", "No row contains", 0),
+        ("status=error,missed", "No row has the status “missed”", 1),
+        ("status=missed", "No row has the status “missed”", 0),
         ("area<", "Put a value after", 17),
         ("zzz", "No row contains “zzz”", 0),
         ("area<1 lib45", "No row meets all of this", 0),

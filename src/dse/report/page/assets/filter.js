@@ -155,7 +155,7 @@ const Filter = (() => {
       return isOneValue ? [text] : text.split(",").filter(Boolean);
     }
 
-    function limitTest(name, relation, typed) {
+    function limitTest(name, relation, typed, problems) {
       const column = findColumn(name);
       const text = typed.replaceAll('"', "").toLowerCase();
       const literal = `${name}${relation}${text}`.toLowerCase();
@@ -166,7 +166,16 @@ const Filter = (() => {
       if (!column.values.length) throw new Unreadable(`No row has a value for ${column.alias}.`);
       const [, unit] = name.split("~");
       const values = text.split("|").flatMap((each) => choices(column, relation, each, unit));
-      const tests = values.map((each) => (column.numeric ? numberTest : textTest)(column, relation, each, unit));
+      const tests = values.flatMap((each) => {
+        try {
+          return [(column.numeric ? numberTest : textTest)(column, relation, each, unit)];
+        } catch (error) {
+          // One value of a choice that no row has leaves the others in force.
+          if (!error.cause) throw error;
+          problems.push(error.message);
+          return [];
+        }
+      });
       return (row) => (relation === "!=" ? tests.every((test) => test(row)) : tests.some((test) => test(row)));
     }
 
@@ -190,7 +199,7 @@ const Filter = (() => {
       const [tests, problems] = [[], []];
       for (const { all, name, relation, value } of terms(typed)) {
         try {
-          tests.push(relation ? limitTest(name, relation, value) : wordTest(all));
+          tests.push(relation ? limitTest(name, relation, value, problems) : wordTest(all));
         } catch (error) {
           if (!(error instanceof Unreadable)) throw error;
           // Text that was understood, but is in no row, keeps no row. Any other fault narrows nothing.
