@@ -12,6 +12,7 @@ from dse.analysis.compare import compare, open_metrics
 from dse.analysis.load.derive import complete
 from dse.analysis.load.table import Table
 from dse.analysis.noise import Deviation, FlowNoise
+from dse.model.own_metrics import MetricDefinition, own_metrics
 from dse.model.row import Row
 from dse.study.rows import with_seeds
 
@@ -64,6 +65,15 @@ def test_the_spread_of_one_run_is_the_flows_and_follows_into_other_metrics():
     per_area = noise.spread(row, "throughput_per_area")
     assert per_area.low == pytest.approx(10 / math.exp(2 * math.hypot(0.04, 0.01, 0.02)))
     assert noise.spread(row, "cycles") is None
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [("area * period_ns * period_ns", {"area": 1, "fmax": -2}), ("area + 300", {"area": 0.25}), ("2 * 3", {})],
+)
+def test_a_users_formula_has_the_noise_of_its_figures(formula, expected):
+    metrics = own_metrics((MetricDefinition("mine", "lower", formula),))
+    assert noise.exponents(seeded("a", [100], own_metrics=metrics).with_formulas(), metrics[0]) == expected
 
 
 def test_a_rows_own_seeds_replace_the_flows_noise_where_seeds_move_the_figure():

@@ -16,6 +16,7 @@ import msgspec
 from dse.analysis.load.derive import power_is_at_fmax
 from dse.analysis.metrics import AT_POWER_CLOCK, cost
 from dse.files import data_dir
+from dse.model.own_metrics import OwnMetric
 from dse.model.row import Row
 
 Quantity = Literal["fmax", "area", "power"]
@@ -24,6 +25,9 @@ TIE_DEVIATIONS = 2.0
 """A lead of fewer standard deviations is a tie. Chance gives a larger one about once in twenty times."""
 OWN_SEEDS = 5
 """With this many seeds, a row's own spread has wholly replaced its flow's. With fewer, the two are blended."""
+_NUDGE = 1.001
+_STEEPEST = 20
+"""The largest exponent of a formula. One whose value is near 0, such as a difference, has no other bound."""
 
 _EXPONENTS: dict[str, dict[Quantity, float]] = {
     **{name: {"fmax": 1} for name in ("fmax_mhz", "throughput_gbps")},
@@ -99,6 +103,8 @@ def flow_noises() -> dict[str, FlowNoise]:
 
 def flow_noise(row: Row) -> FlowNoise | None:
     """The noise of the flow that measured the row. None for a row from elsewhere, such as a published one."""
+    if row.is_quoted:
+        return None
     for noise in flow_noises().values():
         if noise.tool in row.tools if row.tools else noise.target and row.target.partition("(")[0] == noise.target:
             return noise
@@ -107,11 +113,26 @@ def flow_noise(row: Row) -> FlowNoise | None:
 
 def exponents(row: Row, metric: str) -> Mapping[Quantity, float]:
     """The power to which each quantity enters the metric. A count, such as of cycles, has none."""
+    if isinstance(metric, OwnMetric):
+        return _formula_exponents(row, metric)
     found = dict(_EXPONENTS.get(metric, {}))
     if metric in AT_POWER_CLOCK and row.power_clock_mhz and power_is_at_fmax(row):
         found["fmax"] = 1
     if row.fmax_mhz == row.requested_mhz and row.constraint.endswith("MHz"):
         found.pop("fmax", None)  # the row is shown running at its fixed clock, which no seed moves
+    return found
+
+
+def _formula_exponents(row: Row, metric: OwnMetric) -> dict[Quantity, float]:
+    """The exponents of a user's formula near the row's figures, found by moving each quantity a little."""
+    value = row.number(metric)
+    of_inputs = {name: exponents(row, name) for name in metric.inputs & _EXPONENTS.keys() if hasattr(row, name)}
+    found = {}
+    for quantity in {quantity for each in of_inputs.values() for quantity in each}:
+        cells = {name: (row.number(name) or 0) * _NUDGE ** each.get(quantity, 0) for name, each in of_inputs.items()}
+        moved = row.with_cells(cells).with_formulas().number(metric)
+        if value and moved and moved / value > 0 and (power := round(math.log(moved / value, _NUDGE), 3)):
+            found[quantity] = max(-_STEEPEST, min(_STEEPEST, power))
     return found
 
 

@@ -65,7 +65,6 @@ def command(
     """
     if markdown and as_json:
         raise click.UsageError("Give --markdown or --json, not both. --summary FILE writes Markdown beside either.")
-    tolerances = parse_tolerances(tolerance)
     tables = [history] if git else [old, new, history]
     if summary_file and summary_file.resolve() in [Path(path).resolve() for path in tables if path]:
         raise click.BadParameter(f"{summary_file} is a table of this comparison", param_hint="--summary")
@@ -73,7 +72,7 @@ def command(
     if git:
         if summary_file:  # before any tool starts
             Output(summary_file.parent, force, _origin, has_manifest=False).check([summary_file.name])
-        baseline, latest = _measure(old, new, tolerances, **measuring)
+        baseline, latest = _measure(old, new, tolerance, **measuring)
         revision = revision or str(latest.path)
     elif new is None:
         raise click.UsageError("Missing argument 'NEW'. Only with --git may it be left out.")
@@ -81,6 +80,7 @@ def command(
         raise click.UsageError(f"{given[0]} needs --git, as two tables are compared as they are.")
     else:
         latest, baseline = load_table(Path(new)), load_table(Path(old))
+    tolerances = parse_tolerances(tolerance, [*baseline.metrics, *latest.metrics])
     comparison = compare(baseline, latest, tolerances)
     text = sealed(summary(comparison))
     writes: list[tuple[Output, Files]] = []
@@ -119,7 +119,7 @@ def command(
 def _measure(
     old: str,
     new: str | None,
-    tolerances: Mapping[str, float],
+    tolerances: tuple[str, ...],
     config: Path | None,
     designs: tuple[str, ...],
     targets: tuple[str, ...],
@@ -136,11 +136,13 @@ def _measure(
     from dse.study.settling import COMPARISON_SEEDS
 
     most_seeds = (max_seeds or COMPARISON_SEEDS) if settle or max_seeds else None
-    request = RevisionRequest(config or Path("dse.yaml"), old, new, designs, targets, most_seeds, scheduler is None)
+    request = RevisionRequest(
+        config or Path("dse.yaml"), old, new, designs, targets, tolerances, most_seeds, scheduler is None
+    )
     resources = Resources(jobs, cluster=None if scheduler is None else options.cluster(None, scheduler))
     try:
         with TerminalProgress() as progress:
-            return measure_revisions(request, tolerances, resources, progress)
+            return measure_revisions(request, resources, progress)
     except UnmeasurableRevision as error:
         click.echo(f"Error: {error}", err=True)
         click.get_current_context().exit(SKIP)

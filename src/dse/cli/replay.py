@@ -17,9 +17,9 @@ from dse.model.row import Row
 from dse.model.status import FAULTS
 from dse.results.record import RECORD, with_every_column
 from dse.study.replay import (
-    COMPARED,
     changed_inputs,
     changed_tools,
+    compared_columns,
     differing_columns,
     find_stored,
     replay,
@@ -70,7 +70,7 @@ def command(run_id: str, folder: Path | None, jobs: int | None, as_json: bool) -
         if is_whole:
             _print_study(pairs, skipped)
         else:
-            print_grid(("", "stored", "replayed", ""), _lines(*pairs[0], COMPARED))
+            print_grid(("", "stored", "replayed", ""), _lines(*pairs[0], compared_columns(stored[0])))
         print_notes([row for _, row in pairs if not (is_whole and row.is_measured)])
         verdict = "The figures differ" if differing else "The figures are the same"
         if is_whole:

@@ -10,7 +10,7 @@ from pathlib import Path
 from dse.engine.probing import ToolMissing
 from dse.errors import InputError
 from dse.model.design import Variant
-from dse.model.row import Row
+from dse.model.row import Row, RowKey
 from dse.model.status import FAULTS
 from dse.model.study import Study
 from dse.model.target import Constraints, Trial
@@ -25,7 +25,10 @@ from dse.study.scheduler import Task
 from dse.study.session import Resources, Session, open_session
 from dse.study.targets import LocalTarget, look_for_targets
 
-COMPARED = ("status", "period_ns", "fmax_mhz", "slack_ns", "area", "ffs", "cycles", "throughput_gbps", "power_mw")
+_COMPARED = (
+    *("status", "period_ns", "fmax_mhz", "slack_ns", "area", "ffs", "dsps", "brams"),
+    *("cycles", "throughput_gbps", "power_mw"),
+)
 
 
 def find_stored(path: Path, run_id: str) -> tuple[Path, Row]:
@@ -113,8 +116,8 @@ def _open_tasks(
 
         tasks = []
         for row, goal in zip(stored, goals, strict=True):
-            design, target = designs[row.inputs["design"]], local(row.inputs["target"], _constraints(row))
-            tasks.append(Task(design, target, goal, only_workload=row.workload or design.workloads[0]))
+            design, on = designs[row.inputs["design"]], local(row.inputs["target"], _constraints(row))
+            tasks.append(Task(design, on, goal, only_workload=row.workload or design.workloads[0]))
         yield session, tasks
 
 
@@ -126,7 +129,7 @@ def replay(folder: Path, stored: Sequence[Row], resources: Resources, observer: 
         if row.inputs["design"] not in versions[row.design]:
             versions[row.design].append(row.inputs["design"])
         batches[versions[row.design].index(row.inputs["design"])].append(row)
-    replayed = {}
+    replayed: dict[RowKey, Row] = {}
     for batch in batches.values():
         with _open_tasks(folder, batch, resources, observer) as (session, tasks):
             session.measure(tasks)
@@ -140,9 +143,14 @@ def _as_stored(stored: Row, row: Row) -> Row:
     return replace(row, inputs=inputs, run_id=row.run_id and (stored.run_id if inputs == stored.inputs else row.run_id))
 
 
+def compared_columns(stored: Row) -> list[str]:
+    """The figures of the row that a replay must give again. The others follow from them."""
+    reported = [metric for metric in stored.own_metrics if not metric.formula]
+    return [column for column in (*_COMPARED, *reported) if stored.cell(column) is not None]
+
+
 def differing_columns(stored: Row, row: Row) -> list[str]:
-    """The columns of COMPARED in which the stored row has a figure and the new row has another."""
-    differing = [column for column in COMPARED if stored.cell(column) not in (None, row.cell(column))]
+    differing = [column for column in compared_columns(stored) if stored.cell(column) != row.cell(column)]
     if "slack_ns" in differing and "period_ns" not in differing:  # at one clock, that is only rounding
         differing.remove("slack_ns")
     return differing

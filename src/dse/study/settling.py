@@ -42,7 +42,7 @@ class Settling:
 def settling_of(study: Study, settle: bool, most_seeds: int | None, best: str | None) -> Settling | None:
     """What the options of a sweep ask for. A budget or a metric implies settling. Raises InputError."""
     if best:
-        find_metric(best)
+        find_metric(best, own=[metric.name for metric in study.metrics])
     return Settling(most_seeds or PICK_SEEDS, best) if settle or most_seeds or best else None
 
 
@@ -108,7 +108,7 @@ class SeedRunner:
     def _record(self, key: RowKey, seeds: Sequence[Task]) -> None:
         task, index = self._places[key]
         for seed in seeds:
-            (trial,) = seed.trials or [None]
+            trial = next(iter(seed.trials), None)
             if trial and trial.run_id not in {each.run_id for each in task.trials}:
                 new_runs = {run: seconds for run, seconds in seed.seconds.items() if run not in task.seconds}
                 task.seconds |= new_runs

@@ -102,13 +102,9 @@ def flow_noise(setup: Setup, wordings: int, seeds: int) -> Figures:
         runs = _seeds(session, tasks, range(1, seeds + 1), with_power=True)
     designs = [runs[start : start + wordings] for start in range(0, len(runs), wordings)]
     figures: Figures = []
-    for quantity, value_of in (
-        ("fmax", lambda row: row.fmax_mhz),
-        ("area", lambda row: row.area),
-        ("power", lambda row: row.power_mw and row.power_mw / row.power_clock_mhz),
-    ):
-        if all(value_of(row) for rows in runs for row in rows):
-            logs = [[[100 * math.log(value_of(row)) for row in rows] for rows in design] for design in designs]
+    for quantity in ("fmax", "area", "power"):
+        if all(_value(row, quantity) for rows in runs for row in rows):
+            logs = [[[100 * math.log(_value(row, quantity)) for row in rows] for rows in design] for design in designs]
             within = [fmean(map(variance, design)) for design in logs]
             # The means of two wordings differ by their seeds too, which is taken out.
             between = [
@@ -118,6 +114,13 @@ def flow_noise(setup: Setup, wordings: int, seeds: int) -> Figures:
             noise |= {"noisiest design": max(map(sum, zip(within, between, strict=True)))}
             figures.append({"quantity": quantity, **{name: round(math.sqrt(each), 1) for name, each in noise.items()}})
     return figures
+
+
+def _value(row: Row, quantity: str) -> float:
+    """The row's fmax, area or power per MHz, or 0 where it has none."""
+    if quantity == "power":
+        return (row.power_mw or 0) / (row.power_clock_mhz or 1)
+    return (row.area if quantity == "area" else row.fmax_mhz) or 0
 
 
 def _regressions(study: Study, was: Row, now: Row) -> list[str]:

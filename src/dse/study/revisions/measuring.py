@@ -1,11 +1,12 @@
 """Measures one config in two revisions of a git repository, through one cache."""
 
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from dse.analysis.compare import parse_tolerances
 from dse.analysis.load.table import Table
 from dse.config.study import load_cluster, load_study
 from dse.errors import DseError
@@ -31,14 +32,14 @@ class RevisionRequest:
     """None stands for the working tree."""
     designs: Sequence[str] = ()
     targets: Sequence[str] = ()
+    tolerances: Sequence[str] = ()
+    """As the user typed them. They may name the config's own metrics."""
     most_seeds: int | None = None
     """The budget of seeds for each row whose verdict is open. With None, nothing is settled."""
     uses_config_cluster: bool = True
 
 
-def measure_revisions(
-    request: RevisionRequest, tolerances: Mapping[str, float], resources: Resources, observer: Observer
-) -> tuple[Table, Table]:
+def measure_revisions(request: RevisionRequest, resources: Resources, observer: Observer) -> tuple[Table, Table]:
     """The old and the new table. Raises InputError for bad usage, and UnmeasurableRevision."""
     repository = Repository(request.config)
     revisions = repository.revision(request.old), repository.revision(request.new) if request.new else WORKING_TREE
@@ -59,6 +60,9 @@ def measure_revisions(
                 study.check_rendered()
             loaded.append((revision, checkout, study, designs))
 
+        tolerances = parse_tolerances(
+            request.tolerances, [each.name for _, _, study, _ in loaded for each in study.metrics]
+        )
         timeout_s = max(study.timeout_s for _, _, study, _ in loaded)
         engine = stack.enter_context(open_engine(timeout_s, resources, observer))
         runners = []
