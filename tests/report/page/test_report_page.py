@@ -565,3 +565,28 @@ def test_treemaps_side_by_side_have_one_scale_unless_their_units_differ(browser,
         expect(page.locator(".area-map[data-drawn]")).to_have_count(3)
         assert covered() == pytest.approx(1, abs=0.01)
         expect(page.locator(".panel").first).to_contain_text("no common scale")
+
+
+def test_own_metrics_labels_groups_and_prior_work_show(browser, folder, row, run, csv_file):
+    def write(path):
+        prior = "Design,Reference,Technology,Area (kGE),Throughput (Mbps),Year of work\nold,lee09,90 nm,0.9,1500,2009"
+        assert run("report", path, csv_file(prior), "--group-by", "Q", "--format", "html", "--out", path).exit_code == 0
+        return path / "report.html"
+
+    rows = [
+        row(f"c(Q={q}, RED={red})", 100 * q + 50 * red, 10 - red, param_Q=q, param_RED=red)
+        for q, red in product((3, 5), (0, 1))
+    ]
+    margin = {"name": "margin", "better": "higher", "formula": "320 - area", "unit": "GE", "label": "Room left"}
+    study = folder(rows, metrics=[margin], labels={"RED": {"0": "Barrett", "1": "Montgomery"}})
+    with opened(browser, study, write) as page:
+        expect(page.locator("header")).to_contain_text("1 row quoted, and 4 of 4 rows measured")
+        assert page.locator(".card .target").all_text_contents() == ["asic, Q=3", "asic, Q=5"]
+        assert {"Quoted", "old (90 nm) [quoted]", "c(Q=3, RED=Barrett)"} <= set(texts(drawn(page, ".overview")))
+        expect(page.locator("#grid .line").last).to_have_class("line quoted")
+        for text, count in (("Room left (GE) < -100", 3), ("RED=Montgomery", 2), ("Year of work<2010 lee09", 1)):
+            page.fill("#filter", text)
+            assert (kept(page), page.inner_text("#problems")) == (count, "")
+        bars = drawn(page, "[data-stem=asic-q-5-bars-margin]")
+        assert {"-180", "-230"} <= set(texts(bars, ".annotation text"))
+        assert "-100" in texts(bars, ".xtick text")

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import matplotlib
-from fontTools import subset
+from fontTools import subset  # type: ignore[import-untyped]
 from matplotlib.font_manager import fontManager
 
 _LATIN = "DejaVuSans-Latin"

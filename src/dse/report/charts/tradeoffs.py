@@ -126,12 +126,9 @@ def _labels(found: Findings, points: Mapping[str, Position], front: list[str], m
     stacks = _stacks(points)
     named = {points[label]: stacks[points[label]] for label in wanted}
     names = short_names(label for stack in named.values() for label in stack[:_MOST_IN_HOVER])
-    quoted = found.group.quoted
-    names |= {
-        label: f"{names[label]} ({row.technology})"
-        for label, row in quoted.items()
-        if label in names and row.technology
-    }
+    for label, row in found.group.quoted.items():
+        if label in names and row.technology and row.technology not in names[label]:
+            names[label] += f" ({row.technology})"
     labels = []
     for point, stack in named.items():
         name = joint_name([names.get(label, label) for label in stack])

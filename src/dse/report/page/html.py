@@ -44,7 +44,8 @@ def write_page(
     fronts = front_names(analysis.targets)
     page = environment.get_template("report.html.j2").render(
         table=analysis.table,
-        measured=sum(row.is_measured for row in analysis.table.rows),
+        measured=sum(row.is_measured and not row.is_quoted for row in analysis.table.rows),
+        quoted=sum(row.is_quoted for row in analysis.table.rows),
         trial_count=len(analysis.table.trials),
         notes=[note for note in analysis.notes if note != analysis.table.partial],
         targets=[_target(found, sections(found, searches, style, tests), fronts) for found in analysis.targets],

@@ -1,5 +1,6 @@
 """The data behind the page's table, its filter and the views linked to it. It goes column by column."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from dse.analysis.metrics import (
     ALL_COLUMNS,
     AT_POWER_CLOCK,
     METRICS,
+    OF_AREA,
     OF_POWER,
     SHORT_NAMES,
     TRIAL_COLUMNS,
@@ -18,12 +20,13 @@ from dse.analysis.metrics import (
     decimals_for,
     heading,
     number,
+    rests_on,
     unit,
 )
 from dse.analysis.parameters import as_number
 from dse.analysis.power_kinds import power_kind
 from dse.analysis.ranking import best_first
-from dse.model.qualifiers import Qualifier, meanings, texts
+from dse.model.qualifiers import Qualifier, meanings, qualifiers, texts
 from dse.model.row import PARAMETER_PREFIX, Cell, RowKey
 from dse.report.charts.progress import Searches, trials_of
 from dse.report.page.fronts import FrontName, FrontNames, letters_by_label
@@ -37,6 +40,8 @@ _OF_THE_RUN = (
     *("activity", "activity_coverage", "trials", "seeds", "note", "repairs", "restructured_by", "held_back_by"),
 )
 _MOST_TRIALS = 200
+_MOST_FOREIGN = 3
+"""The table shows this many of a CSV's own columns. A row's details have the others."""
 _EXACT_IN_JAVASCRIPT = 2**53
 
 
@@ -98,15 +103,21 @@ def results_grid(analysis: Analysis, searches: Searches, fronts: FrontNames, sty
     indices = {row.key: index for index, row in enumerate(rows)}
     units = sorted({row.area_unit or "" for row in rows if row.area is not None})
     parameters = dict.fromkeys(name for row in rows for name in row.parameters)
-    columns = [_column(name, rows, units) for name in ALL_COLUMNS] + [_parameter(name, rows) for name in parameters]
+    own = analysis.table.metrics
+    columns = [_column(name, rows, units) for name in (*ALL_COLUMNS, *own)]
+    columns += [_parameter(name, rows) for name in parameters]
+    foreign = _foreign_columns(rows)
+    columns += foreign.values()
     qualified = _qualifiers(analysis, rows)
     notes = [texts(found) or None for found in qualified]
     columns.append(GridColumn("qualifiers", "qualifiers", NOTES, False, notes if any(notes) else [], detail="Figures"))
     columns.append(_front_column(analysis, rows, fronts))
 
     wanted = [*_LEADING, *(PARAMETER_PREFIX + name for name in parameters)]
-    for name in dict.fromkeys([*USUAL, *style.columns]):
-        wanted.append(name)
+    if any(row.technology not in (None, row.target) for row in rows):
+        wanted.insert(wanted.index("target") + 1, "technology")
+    for name in dict.fromkeys([*own, *USUAL, "citation", *list(foreign)[:_MOST_FOREIGN], *style.columns]):
+        wanted.append(foreign[name].name if name in foreign else name)
         if name == "area" and len(units) > 1:
             wanted.append("area_unit")
         if name == "area":
@@ -143,8 +154,9 @@ def _qualifiers(analysis: Analysis, rows: Sequence[TableRow]) -> list[Sequence[Q
         found.group.stated[label].key: of_row
         for found in analysis.targets
         for label, of_row in found.qualified.by_label.items()
+        if label in found.group.stated
     }
-    return [by_key.get(row.key, ()) for row in rows]
+    return [by_key.get(row.key) or qualifiers(row) for row in rows]
 
 
 def _front_column(analysis: Analysis, rows: Sequence[TableRow], fronts: FrontNames) -> GridColumn:
@@ -162,7 +174,10 @@ def _has_swept_values(found: Findings) -> bool:
 
 
 def _best_first(analysis: Analysis) -> list[TableRow]:
-    """The table's rows target by target: the pick, its rivals, the other ranked rows, and those without a rank."""
+    """The table's rows target by target: the pick, its rivals, the other ranked rows, and those without a rank.
+
+    Prior work that is ranked nowhere comes last.
+    """
     order: dict[RowKey, TableRow] = {}
     for found in analysis.targets:
         group, metric = found.group, found.recommendation.metric or found.balanced.metric
@@ -171,19 +186,21 @@ def _best_first(analysis: Analysis) -> list[TableRow]:
         labels = [label for members in classes for label in ranked if label in members]
         for row in [*(group.stated[label] for label in labels), *group.stated.values(), *group.failed.values()]:
             order.setdefault(row.key, row)
+    for row in analysis.table.rows:
+        order.setdefault(row.key, row)
     return list(order.values())
 
 
 def _column(name: str, rows: Sequence[TableRow], area_units: Sequence[str]) -> GridColumn:
     column = ALL_COLUMNS[name]
-    values = [getattr(row, name) for row in rows]
+    values = [getattr(row, name) if name in ALL_COLUMNS else row.number(name) for row in rows]
     if all(value in (None, "") for value in values):
         values = []
     numeric = column.kind is not str
     apart_by = []
-    if "{area_unit}" in column.unit:
+    if "{area_unit}" in column.unit or (name not in ALL_COLUMNS and rests_on(name, OF_AREA)):
         apart_by.append("area_unit")
-    if name in OF_POWER:
+    if rests_on(name, OF_POWER):
         apart_by += ["activity", "power_method"]
     return GridColumn(
         name,
@@ -201,11 +218,24 @@ def _column(name: str, rows: Sequence[TableRow], area_units: Sequence[str]) -> G
 
 
 def _parameter(name: str, rows: Sequence[TableRow]) -> GridColumn:
-    """The column of a parameter. It holds text as written, and is numeric if all of that reads as numbers."""
     values = [str(row.parameters[name]) if name in row.parameters else None for row in rows]
+    return GridColumn(PARAMETER_PREFIX + name, alias=name, label=name, numeric=_are_numbers(values), values=values)
+
+
+def _foreign_columns(rows: Sequence[TableRow]) -> dict[str, GridColumn]:
+    """The columns of a CSV that are none of ours, by their headings."""
+    columns = {}
+    for index, title in enumerate(dict.fromkeys(title for row in rows for title in row.texts), 1):
+        values = [row.texts.get(title) for row in rows]
+        alias = re.sub(r"\W+", "_", title.lower(), flags=re.ASCII).strip("_") or f"column_{index}"
+        columns[title] = GridColumn(f"column_{index}", alias, title, _are_numbers(values), values, detail="Figures")
+    return columns
+
+
+def _are_numbers(values: Sequence[str | None]) -> bool:
+    """Whether a column that holds text as it was written can be sorted and filtered as numbers."""
     numbers = [as_number(value) for value in set(values) if value is not None]
-    numeric = all(each is not None and abs(each) < _EXACT_IN_JAVASCRIPT for each in numbers)
-    return GridColumn(PARAMETER_PREFIX + name, alias=name, label=name, numeric=numeric, values=values)
+    return all(each is not None and abs(each) < _EXACT_IN_JAVASCRIPT for each in numbers)
 
 
 def _view(found: Findings, indices: Mapping[RowKey, int]) -> View:
@@ -215,7 +245,11 @@ def _view(found: Findings, indices: Mapping[RowKey, int]) -> View:
     axes = [metric for metric in dict.fromkeys([*first, "area", speed, "fmax_mhz", "power_mw"]) if metric]
     others = (*found.rankings, "cycles", "ffs", "logic_levels", *AT_POWER_CLOCK)
     headings = {metric: group.heading(metric) for metric in (*axes, *others) if group.has(metric)}
-    rows = [row for row in group.rows.values() if any(row.number(metric) is not None for metric in METRICS)]
+    rows = [
+        row
+        for row in group.rows.values()
+        if any(row.number(metric) is not None for metric in (*METRICS, *row.own_metrics))
+    ]
     cores = {row.key: f"{core} {row.joined_from}" for core, members in found.cores.items() for row in members}
     return View(
         group.name,

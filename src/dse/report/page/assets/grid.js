@@ -92,6 +92,7 @@ const Grid = (() => {
 
   function addLine(body, row) {
     const line = add(body, "tr", "", `line${picks.has(row) ? " pick" : ""}${references.has(row) ? " reference" : ""}${failed.has(row) ? " failed" : ""}`);
+    line.classList.toggle("quoted", valueOf(columns.quoted_from, row) !== null);
     line.dataset.row = row;
     addName(line, row);
     line.querySelector("button").setAttribute("aria-expanded", open.has(keyOf(row)));
