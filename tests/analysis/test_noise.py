@@ -76,6 +76,11 @@ def test_a_users_formula_has_the_noise_of_its_figures(formula, expected):
     assert noise.exponents(seeded("a", [100], own_metrics=metrics).with_formulas(), metrics[0]) == expected
 
 
+def test_rewording_moves_a_larger_design_less_but_never_not_at_all():
+    area = Deviation(0, 6, up_to_area=100)
+    assert [area.of_rewording(size) for size in (None, 10, 400, 10**6)] == [6, 6, 3, 2]
+
+
 def test_a_rows_own_seeds_replace_the_flows_noise_where_seeds_move_the_figure():
     assert noise.tied(seeded("a", [100]), seeded("b", [103]), "fmax_mhz")
     first, second = (seeded("a", [fmax + step / 10 for step in range(5)]) for fmax in (100, 103))

@@ -25,6 +25,8 @@ TIE_DEVIATIONS = 2.0
 """A lead of fewer standard deviations is a tie. Chance gives a larger one about once in twenty times."""
 OWN_SEEDS = 5
 """With this many seeds, a row's own spread has wholly replaced its flow's. With fewer, the two are blended."""
+_LEAST_SHARE = 1 / 3
+"""What is left of the noise of rewording in the largest designs, where one line may be instantiated many times."""
 _NUDGE = 1.001
 _STEEPEST = 20
 """The largest exponent of a formula. One whose value is near 0, such as a difference, has no other bound."""
@@ -46,6 +48,13 @@ class Deviation:
 
     seeds: float
     rewording: float
+    up_to_area: float | None = None
+    """The area above which `rewording` falls with the root of the area, as the effects of many lines average out."""
+
+    def of_rewording(self, area: float | None) -> float:
+        if not (area and self.up_to_area):
+            return self.rewording
+        return self.rewording * min(1, max(_LEAST_SHARE, math.sqrt(self.up_to_area / area)))
 
 
 @dataclass(frozen=True)
@@ -149,7 +158,7 @@ def scatter(row: Row, quantity: Quantity) -> Scatter:
     """The row's noise in one quantity: its flow's, replaced by that of its own seeds as far as it has them."""
     flow = flow_noise(row)
     usual: Deviation = getattr(flow or _UNKNOWN, quantity)
-    of_seed, of_rewording = usual.seeds / 100, usual.rewording / 100
+    of_seed, of_rewording = usual.seeds / 100, usual.of_rewording(row.area) / 100
     value, median, range_pct = _own(row, quantity)
     if range_pct is None or (flow and not usual.seeds and not range_pct):
         return Scatter(0, 1, of_seed, of_rewording, of_rewording)
