@@ -18,6 +18,9 @@ from dse.sources.files.staging import Stager
 from dse.sources.generate.c_files import CFiles
 from dse.templating.rendering import Templates
 
+_ANSWERS_FOLDER = "known-answers"
+"""Where a ready driver finds its known answers if there is a reference model beside them."""
+
 
 @dataclass(frozen=True)
 class ModelFiles:
@@ -100,8 +103,13 @@ def read_helpers(declared: Declared) -> dict[str, object]:
 
 def _model_files(declared: Declared, model: schema.Model) -> ModelFiles:
     """Read a model's files. They keep their folders, and a unique one is also found by its name beside the model."""
-    if model.protocol:
-        return _known_answer_files(declared, model.vectors or "")
+    if model.protocol and model.vectors:
+        answers = _known_answer_files(declared, model.vectors)
+        if not model.file:
+            return answers
+        python = _model_files(declared, model.model_copy(update={"vectors": None}))
+        below = {f"{_ANSWERS_FOLDER}/{name}": content for name, content in answers.contents.items()}
+        return ModelFiles(python.contents | below, python.file, _ANSWERS_FOLDER)
     file = declared.find(("model", "file"), model.file)[0]
     vectors = declared.find(("model", "vectors"), model.vectors)[:1] if model.vectors else []
     paths = [file, *vectors]

@@ -211,15 +211,20 @@ class Bounds(Section):
 
 class Model(Section):
     file: str = ""
-    """The Python file that holds the function or the driver. Either this or `protocol` is required."""
+    """The Python file that holds the function or the driver. It is required unless `protocol` has `vectors`."""
     protocol: Literal["lwc", "axi-stream"] | None = None
-    """A ready driver for valid/ready streams, which is fed from `vectors`. It replaces `file`."""
+    """A ready driver for valid/ready streams, which is fed from `vectors`, from `function`, or from both."""
     ports: dict[Name, Names] = {}
     """The fields of a known answer that each stream or port carries, for `axi-stream`."""
     byte_order: Literal["little", "big"] | None = None
     """Whether a word's first byte is in its lowest bits (the default) or its highest, for `axi-stream`."""
     function: Name | None = None
-    """The Python function that takes the input words and returns the output words."""
+    """The Python function that takes the input words and returns the output words. With `protocol`, it takes the bytes
+    of a message, or of a key, a nonce, associated data and a plaintext, and returns bytes."""
+    key_bytes: Annotated[int, Field(ge=1, le=1024, strict=True)] = 16
+    """The size of the keys that `protocol` draws for `function`."""
+    nonce_bytes: Annotated[int, Field(ge=1, le=1024, strict=True)] = 16
+    """The size of the nonces that `protocol` draws for `function`."""
     driver: Name | None = None
     """A Python function that takes a bench and a random generator, and drives the design. It replaces `function`."""
     files: Paths = []
@@ -250,20 +255,27 @@ class Model(Section):
 
     @model_validator(mode="after")
     def _complete(self) -> "Model":
+        for_drawing = {"key_bytes", "nonce_bytes"}
         if self.protocol:
             others = self.model_fields_set - {"protocol", "vectors", "ports", "byte_order"}
             others -= {"operations", "timeout_cycles"}
+            if self.file or self.function:
+                if not (self.file and self.function) and not self.driver:
+                    raise ValueError("with `protocol`, `file` and `function` go together")
+                others -= {"file", "function", "files", *for_drawing}
             if self.protocol == "lwc":
                 others |= self.model_fields_set & {"ports", "byte_order"}
             if others:
                 raise ValueError(f"`protocol: {self.protocol}` does not go with `{min(others)}`")
-            if not self.vectors:
-                raise ValueError("`protocol` needs `vectors`")
+            if not self.vectors and not self.function:
+                raise ValueError("`protocol` needs `vectors`, or `file` and `function`")
             return self
         if not self.file:
             raise ValueError("give either `file` or `protocol`")
         if self.ports or self.byte_order:
             raise ValueError("`ports` and `byte_order` need `protocol`")
+        if self.model_fields_set & for_drawing:
+            raise ValueError("`key_bytes` and `nonce_bytes` need `protocol`")
         if bool(self.function) == bool(self.driver):
             raise ValueError("give either `function` or `driver`")
         if self.function and not (self.inputs and self.outputs):
@@ -301,7 +313,7 @@ class Masking(Section):
     outputs: SharedValues = {}
     """The outputs or slices whose XOR is each result, written as for `secrets`."""
     random_valid: Name | None = None
-    """An input that says that the random bits are there. It is held high."""
+    """An input that says that the random bits are there. It is held high. For `rdi_data`, it is `rdi_valid`."""
     random_ready: Name | None = None
     """An output that says that the random bits are taken. They then change, and count, only in those cycles."""
 

@@ -14,7 +14,9 @@ import yaml
 from dse.hdl.hierarchy import Module
 from dse.init.benches import Bench
 from dse.init.guesses import Guess
+from dse.init.shares import masking_lines
 from dse.model.design import Value
+from dse.sources.circuit_summary import Port
 from dse.sources.supplied.cells import Supply
 
 MAX_PARAMETERS_SHOWN = 12
@@ -47,6 +49,7 @@ class Draft:
     """The target whose own cells the design instantiates. They are in `supply`."""
     supply: Supply = field(default_factory=dict)
     sdc: Path | None = None
+    ports: tuple[Port, ...] = ()
 
     @property
     def uses_block_ram(self) -> bool:
@@ -64,6 +67,8 @@ class Draft:
         lines += [f"    top: {name}", *self._clocking()]
         lines += [f"    sdc: {_yaml(self.relative(self.sdc))}"] if self.sdc else []
         lines += self._parameters()
+        data_ports = (port for port in self.ports if port.name not in (*self.clocks, self.reset))
+        lines += masking_lines(data_ports, self.top.parameters)
         lines += ["    # bits: 32    # per operation, for throughput", "    # cycles: 1"]
         constraints = _CONSTRAINTS_WITH_SDC if self.sdc else _CONSTRAINTS
         return "\n".join([*lines, self._testbench(), *self._targets(), constraints]) + "\n"

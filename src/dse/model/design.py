@@ -57,6 +57,8 @@ class ModelSettings:
     """Whether `done` counts in an operation's first cycle. Elsewhere it may still be high from the one before."""
     bounds: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The least and the greatest value of each bounded input, in hexadecimal, as JSON readers limit a number's size."""
+    key_bytes: int = 16
+    nonce_bytes: int = 16
 
 
 @dataclass(frozen=True)

@@ -73,3 +73,10 @@ class MaskedPorts:
         """The ports that hold shares or random bits."""
         words = [self.random, *(word for shares in self.secrets.values() for word in shares)]
         return sorted({bit.port for word in words for bit in word})
+
+    def values_by_port(self) -> dict[str, str]:
+        """The name of each secret or result that has all its shares in one port, by the name of that port."""
+        values = self.secrets | self.outputs
+        ports = {name: {bit.port for word in shares for bit in word} for name, shares in values.items()}
+        names = [(min(each), name) for name, each in ports.items() if len(each) == 1]
+        return {port: name for port, name in names if sum(port in each for each in ports.values()) == 1}

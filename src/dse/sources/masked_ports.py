@@ -13,14 +13,17 @@ def masked_ports(masking: Masking, ports: Iterable[Port], controls: Iterable[str
     """Raises Failure for a name or a slice that the ports do not have. `controls` are the clocks and the resets."""
     left_out = set(controls)
     finder = _Finder([port for port in ports if port.name not in left_out])
+    valid, ready = masking.random_valid, masking.random_ready
+    for stream in (each.port.removesuffix("data") for each in masking.random if each.port.endswith("_data")):
+        valid, ready = valid or finder.if_any(f"{stream}valid"), ready or finder.if_any(f"{stream}ready")
     found = MaskedPorts(
         secrets={name: finder.shares(name, shared, "input") for name, shared in masking.secrets.items()},
         random=tuple(bit for each in masking.random for bit in finder.bits(each, "input")),
         outputs={name: finder.shares(name, shared, "output") for name, shared in masking.outputs.items()},
-        random_valid=masking.random_valid,
-        random_ready=masking.random_ready,
+        random_valid=valid,
+        random_ready=ready,
     )
-    for port, direction in ((masking.random_valid, "input"), (masking.random_ready, "output")):
+    for port, direction in ((valid, "input"), (ready, "output")):
         if port and len(finder.bits(Slice(port), direction)) > 1:
             raise _fault(f"{port} has more than one bit")
     for name in (*found.secrets, *found.outputs):
@@ -36,6 +39,9 @@ class _Finder:
     def __init__(self, ports: list[Port]) -> None:
         self._ports = {port.name: port for port in ports}
         self._taken: set[PortBit] = set()
+
+    def if_any(self, port: str) -> str | None:
+        return port if port in self._ports else None
 
     def shares(self, name: str, shared: Shared, direction: str) -> tuple[Word, ...]:
         words: list[Word] = []

@@ -24,7 +24,7 @@ class NeverEnds(Mismatch):
 
 
 class InTheClear(int):
-    """A public word on a masked input, such as a header. Its last share is the word, and the others are 0."""
+    """A public word on a masked input, such as a header. Its leftmost share is the word, and the others are 0."""
 
 
 class Simulated(Protocol):

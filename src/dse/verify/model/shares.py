@@ -41,10 +41,10 @@ class Shares:
             start += columns.shape[1]
 
     def split(self, row: Bits, secret: str, value: Bits, in_the_clear: bool = False) -> None:
-        """Write new shares of the value into a row of inputs. In the clear, the last share is the value itself."""
+        """Write new shares of the value into a row of inputs. In the clear, the leftmost share is the value."""
         columns = self.secrets[secret]
         shares = self._rng.integers(0, 1 if in_the_clear else 2, columns.shape, np.uint8)
-        shares[-1] = value ^ np.bitwise_xor.reduce(shares[:-1])
+        shares[columns[:, 0].argmax()] ^= value ^ np.bitwise_xor.reduce(shares)
         row[columns] = shares
 
     def takes_randomness(self, outputs: Bits) -> bool:

@@ -9,23 +9,23 @@ from pathlib import Path, PurePosixPath
 from statistics import fmean
 
 from dse.model.design import ModelSettings, Value
+from dse.model.masking import MaskedPorts
 from dse.verify.jobs import MODEL_FOLDER, Figures, ModelResult
-from dse.verify.model.bench import Bench, Simulated
+from dse.verify.model.bench import Bench, NeverEnds, Simulated
 from dse.verify.model.streams import cryptotvgen, lwc
 from dse.verify.model.streams.answer_files import Answer, read_answers
 from dse.verify.model.streams.axi import AxiDesign, usual_wiring
+from dse.verify.model.streams.drawing import VARIED_BYTES, Reference
 from dse.verify.model.streams.exchange import Exchange
 from dse.verify.model.streams.lwc import KeyedOperation, Widths
 from dse.verify.model.streams.operation import BadVectors, Operation, Packet
-from dse.verify.model.streams.ports import find_streams
+from dse.verify.model.streams.ports import ByteOrder, Stream, find_streams
 from dse.verify.model.streams.selection import Selection, spread
 
 MIN_OVERLAPPED = 16
 """Operations that fill a pipeline, and as many again that are measured."""
 ENOUGH_BYTES = 4096
 """Fewer than MIN_OVERLAPPED operations are measured if they already hold this many bytes."""
-VARIED_BYTES = 512
-"""An operation of this size has several blocks, so the design switches as usual even if it is repeated."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,23 @@ class _Task:
     selection: Selection
     texts: dict[str, str]
     """The text of each file of known answers."""
+    drawn: list[Answer]
+    """The answers that a reference model gave."""
     inputs: dict[str, int]
-    """The width of each port."""
+    """The width of each port and secret. A port that holds all shares of a value counts as wide as that value."""
     outputs: dict[str, int]
+    values: dict[str, str]
+    """The name of the masked value in each such port."""
+
+    def streams(self, byte_order: ByteOrder) -> dict[str, Stream]:
+        found = find_streams(self.inputs, self.outputs, byte_order)
+        return {name: replace(each, data=self.values.get(each.data, each.data)) for name, each in found.items()}
+
+    def answers(self) -> list[Answer]:
+        answers = _known_answers(self.texts)
+        if self.texts and not answers:
+            raise BadVectors(f"found no known answer in {', '.join(spread(list(self.texts), 6))}")
+        return answers + self.drawn
 
 
 def run_streams(
@@ -45,16 +59,34 @@ def run_streams(
     """Run the known answers through the design's streams. Raises Mismatch for a wrong design, and BadVectors."""
     assert settings.protocol
     selection = Selection.of(workload, settings.protocol)
-    texts = _texts(selection.FILE)
-    inputs = {port: bench.width(port) for port in design.inputs}
-    outputs = {port: bench.width(port) for port in design.outputs}
+    has_files = bool(settings.vectors or not settings.function)
+    texts = _texts(Path(MODEL_FOLDER, settings.vectors or ""), selection.FILE) if has_files else {}
+    drawn = []
+    if settings.function:
+        reference = Reference(settings)
+        reference.check(spread(_known_answers(texts), settings.operations))
+        drawn = [] if texts else reference.short_answers(rng)
+        if selection.BYTES is not None or selection.AD_BYTES is not None:
+            message_bytes, ad_bytes = selection.BYTES or 0, selection.AD_BYTES or 0
+            selection = replace(selection, BYTES=message_bytes, AD_BYTES=ad_bytes)
+            drawn += reference.answers_of_size(rng, message_bytes, ad_bytes)
+
+    masking = bench.masking or MaskedPorts({})
+    values, fed = masking.values_by_port(), {bit.port for bit in masking.random}
+    inputs, outputs = (
+        {name: bench.width(values.get(name, name)) for name in names if name not in fed}
+        for names in ((*design.inputs, *masking.secrets), (*design.outputs, *masking.outputs))
+    )
     run = _run_lwc if settings.protocol == "lwc" else _run_axi
-    return run(bench, rng, _Task(settings, selection, texts, inputs, outputs))
+    try:
+        return run(bench, rng, _Task(settings, selection, texts, drawn, inputs, outputs, values))
+    except NeverEnds as end:
+        raise BadVectors(f"{end}: take shorter messages, or fewer `model.operations`") from None
 
 
-def _texts(pattern: str) -> dict[str, str]:
+def _texts(folder: Path, pattern: str) -> dict[str, str]:
     """The files of that name or glob, or in such a folder."""
-    paths = {path.relative_to(MODEL_FOLDER).as_posix(): path for path in sorted(Path(MODEL_FOLDER).rglob("*"))}
+    paths = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
     names = [name for name, path in paths.items() if path.is_file()]
     chosen = [name for name in names if fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*")]
     if not chosen:
@@ -62,18 +94,15 @@ def _texts(pattern: str) -> dict[str, str]:
     return {name: paths[name].read_text("utf-8-sig", "replace") for name in chosen}
 
 
-def _answers(texts: Mapping[str, str]) -> list[Answer]:
-    answers = [answer for name, text in texts.items() for answer in read_answers(name, text)]
-    if not answers:
-        raise BadVectors(f"found no known answer in {', '.join(spread(list(texts), 6))}")
-    return answers
+def _known_answers(texts: Mapping[str, str]) -> list[Answer]:
+    return [answer for name, text in texts.items() for answer in read_answers(name, text)]
 
 
 def _run_axi(bench: Bench, rng: random.Random, task: _Task) -> ModelResult:
     settings = task.settings
     selection = task.selection
-    streams = find_streams(task.inputs, task.outputs, settings.byte_order or "little")
-    answers = _answers(task.texts)
+    streams = task.streams(settings.byte_order or "little")
+    answers = task.answers()
     design = AxiDesign(streams, task.inputs, task.outputs, settings.ports or usual_wiring(streams, answers[0]))
     operations = [operation for answer in answers if (operation := design.operation(answer))]
     if not operations:
@@ -146,9 +175,9 @@ def _sample_note(run: int, given: int, what: str) -> list[str]:
 def _run_lwc(bench: Bench, rng: random.Random, task: _Task) -> ModelResult:
     settings = task.settings
     selection = task.selection
-    streams = find_streams(task.inputs, task.outputs, "big")
+    streams = task.streams("big")
     widths = lwc.widths_of(streams)
-    operations = _lwc_operations(task.texts, widths)
+    operations = _lwc_operations(task, widths)
     if "sdi" not in streams and any(each.key for each in operations):
         raise BadVectors("the known answers have keys, but the design has no sdi_data and sdi_valid")
     selection.check_any([each.operation for each in operations])
@@ -156,10 +185,15 @@ def _run_lwc(bench: Bench, rng: random.Random, task: _Task) -> ModelResult:
     measured = spread([each for each in operations if selection.takes(each.operation)], settings.operations)
 
     exchange = Exchange(bench, streams, settings.timeout_cycles)
+
+    def sent(keyed: KeyedOperation, loads_key: bool) -> Operation:
+        operation = keyed.with_key_load(widths) if loads_key else keyed.operation
+        return lwc.with_clear_headers(operation, widths) if bench.masking else operation
+
     active: Packet | None = None
     for each in checked:
         loads_key = each.key is not None and (each.loads_key or each.key != active)
-        last = exchange.queue(each.with_key_load(widths) if loads_key else each.operation)
+        last = exchange.queue(sent(each, loads_key))
         active = each.key or active
     exchange.run_until(last, rng)
 
@@ -169,19 +203,20 @@ def _run_lwc(bench: Bench, rng: random.Random, task: _Task) -> ModelResult:
         loads_key = each.key is not None and (each.loads_key if selection.NEW_KEY is None else selection.NEW_KEY)
         if each.key and not loads_key and each.key != active:
             with bench.idle():
-                _alone(exchange, each.with_key_load(widths))
-        cycles.append(_alone(exchange, each.with_key_load(widths) if loads_key else each.operation))
+                _alone(exchange, sent(each, loads_key=True))
+        cycles.append(_alone(exchange, sent(each, loads_key)))
         active = each.key or active
     run = {each.operation.place for each in (*checked, *measured)}
     notes = _sample_note(len(run), len(operations), "known operations")
     return ModelResult(_figures([each.operation for each in measured], cycles), can_fail=True, notes=notes)
 
 
-def _lwc_operations(texts: Mapping[str, str], widths: Widths) -> list[KeyedOperation]:
-    """The operations in cryptotvgen's files for these widths, or else in NIST's."""
+def _lwc_operations(task: _Task, widths: Widths) -> list[KeyedOperation]:
+    """The operations in cryptotvgen's files for these widths, or else in NIST's, and then those that were drawn."""
+    texts = task.texts
     folders = [name.removesuffix("pdi.txt") for name in texts if PurePosixPath(name).name == "pdi.txt"]
     if not folders:
-        return [operation for answer in _answers(texts) for operation in lwc.from_answer(answer, widths)]
+        return [operation for answer in task.answers() for operation in lwc.from_answer(answer, widths)]
     operations = []
     for folder in folders:
         files = {name: texts[folder + name] for name in cryptotvgen.FILES if folder + name in texts}
@@ -191,4 +226,4 @@ def _lwc_operations(texts: Mapping[str, str], widths: Widths) -> list[KeyedOpera
     if not operations:
         ports = f"W = {8 * widths.public} and SW = {8 * widths.secret}"
         raise BadVectors(f"the design has {ports}, for which {folders[0]}pdi.txt holds no operation")
-    return operations
+    return operations + [operation for answer in task.drawn for operation in lwc.from_answer(answer, widths)]

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from dse.verify.model.bench import Bench, Mismatch, Outputs
+from dse.verify.model.bench import Bench, InTheClear, Mismatch, Outputs
 from dse.verify.model.streams.operation import Operation, Packet
 from dse.verify.model.streams.ports import Stream
 
@@ -45,15 +45,19 @@ class _Source:
         self.is_offering = False
 
     def inputs(self, stalls: bool) -> dict[str, int]:
-        """A word that is on offer stays until it is taken."""
+        """A word that is on offer stays until it is taken, with the same shares if it is masked."""
+        if self.is_offering:
+            return {}
         stream = self.stream
-        self.is_offering = bool(self.waiting) and (self.is_offering or not stalls)
+        self.is_offering = bool(self.waiting) and not stalls
         if not self.is_offering:
             return {stream.valid: 0}
         transfer = self.waiting[0]
         rest = transfer.packet.data[transfer.done : transfer.done + stream.word_bytes + 1]
         placed = list(zip(_lanes(stream), rest, strict=False))
-        values = {stream.valid: 1, stream.data: sum(byte << 8 * lane for lane, byte in placed)}
+        word = sum(byte << 8 * lane for lane, byte in placed)
+        is_clear = transfer.done in transfer.packet.in_the_clear
+        values = {stream.valid: 1, stream.data: InTheClear(word) if is_clear else word}
         values |= dict.fromkeys(stream.keeps, sum(1 << lane for lane, _ in placed))
         if stream.last:
             values[stream.last] = int(len(rest) <= stream.word_bytes)
@@ -138,6 +142,7 @@ class Exchange:
         self._timeout_cycles = timeout_cycles
         self._ends = {name: _Source(each) if each.is_input else _Sink(each) for name, each in streams.items()}
         self._open: deque[Progress] = deque()
+        self._holding: Progress | None = None
 
     def queue(self, operation: Operation) -> Progress:
         packets = [(name, each) for name, listed in (operation.sent | operation.expected).items() for each in listed]
@@ -168,7 +173,8 @@ class Exchange:
         """One cycle. Returns whether the oldest operation came further."""
         oldest = self._open[0]
         cycle = self.bench.cycle
-        inputs = dict(oldest.operation.held)
+        inputs = {} if oldest is self._holding else dict(oldest.operation.held)
+        self._holding = oldest
         for end in self._ends.values():
             inputs |= end.inputs(stalls is not None and stalls.random() < STALL_CHANCE)
         outputs = self.bench.step(**inputs)

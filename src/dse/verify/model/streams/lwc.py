@@ -9,6 +9,9 @@ from dse.verify.model.streams.operation import BadVectors, Operation, Packet
 from dse.verify.model.streams.ports import Stream
 
 MAX_SEGMENT_BYTES = 0xFFFF
+_SPLIT_BYTES = 63_360
+"""The size of the segments of a longer field. It is a whole number of blocks for every usual size of block."""
+_HEADER_BYTES = 4
 
 
 class Code(IntEnum):
@@ -64,14 +67,13 @@ def widths_of(streams: Mapping[str, Stream]) -> Widths:
         if name not in streams or streams[name].is_input != is_input or not streams[name].ready:
             raise BadVectors(f"`protocol: lwc` needs the ports {name}_data, {name}_valid and {name}_ready")
     if others := sorted(streams.keys() - {"pdi", "sdi", "do"}):
-        raise BadVectors(f"`protocol: lwc` cannot drive the stream {others[0]} of a masked or two-pass core")
+        advice = ": name the shared ports and rdi_data under `masking`" if others[0] == "rdi" else " of a two-pass core"
+        raise BadVectors(f"`protocol: lwc` cannot drive the stream {others[0]}{advice}")
     return Widths(streams["pdi"].word_bytes, streams.get("sdi", streams["pdi"]).word_bytes)
 
 
 def from_answer(answer: Answer, widths: Widths) -> list[KeyedOperation]:
     """An encryption and a decryption, or a hash, in the segments that cryptotvgen writes by default."""
-    if any(len(text) > 2 * MAX_SEGMENT_BYTES for texts in answer.fields.values() for text in map(str, texts)):
-        raise BadVectors(f"{answer.place}: a field is too long for one segment: use cryptotvgen's files")
     if answer.has("Msg", "MD"):
         return [KeyedOperation(_hash(answer, widths.public), None, loads_key=False)]
     key = _code(Code.LOAD_KEY, widths.secret) + _segment(Segment.KEY, answer.joined("Key"), widths.secret, True, True)
@@ -110,9 +112,30 @@ def _code(code: Code, width: int) -> bytes:
 
 
 def _segment(kind: Segment, data: bytes, width: int, ends_input: bool = False, is_last: bool = False) -> bytes:
-    """Each is the last of its type."""
-    header = bytes([kind << 4 | ends_input << 2 | 1 << 1 | is_last, 0]) + len(data).to_bytes(2)
-    return _padded(header, width) + _padded(data, width)
+    """All the data of one type, in several segments if it is too long for one. Only the last has the flags."""
+    size = _SPLIT_BYTES if len(data) > MAX_SEGMENT_BYTES else MAX_SEGMENT_BYTES
+    words = b""
+    for start in range(0, max(1, len(data)), size):
+        part = data[start : start + size]
+        flags = ends_input << 2 | 1 << 1 | is_last if start + size >= len(data) else 0
+        words += _padded(bytes([kind << 4 | flags, 0]) + len(part).to_bytes(2), width) + _padded(part, width)
+    return words
+
+
+def with_clear_headers(operation: Operation, widths: Widths) -> Operation:
+    """Mark the instructions and the headers, which a masked core reads from its leftmost share alone."""
+    sent = {}
+    for stream, (packet,) in operation.sent.items():
+        width, data = widths.secret if stream == "sdi" else widths.public, packet.data
+        at = width * (2 if data[0] >> 4 == Code.ACTIVATE_KEY else 1)
+        clear = set(range(at))
+        while at < len(data):
+            header = len(_padded(bytes(_HEADER_BYTES), width))
+            clear.update(range(at, at + header))
+            size = int.from_bytes(data[at + 2 : at + _HEADER_BYTES])
+            at += header + size + -size % width
+        sent[stream] = [replace(packet, in_the_clear=frozenset(clear))]
+    return replace(operation, sent=sent)
 
 
 def _padded(data: bytes, width: int) -> bytes:

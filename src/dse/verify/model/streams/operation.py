@@ -14,6 +14,8 @@ class Packet:
     data: bytes
     ignored: bytes = b""
     """Bits that may have any value. Empty where there are none."""
+    in_the_clear: frozenset[int] = frozenset()
+    """The places of the bytes that a masked stream carries unshared, such as a header."""
 
 
 @dataclass(frozen=True)
