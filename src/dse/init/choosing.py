@@ -197,6 +197,7 @@ class _Chooser:
             return _Attempt(top, needed, draft, str(fault), is_read=False)
         reset, active = summary.main_reset()
         draft = replace(draft, clocks=summary.clock_ports, reset=reset, reset_active=active, ram_bits=summary.ram_bits)
+        draft = replace(draft, ports=summary.ports)
         try:
             run_to_end(self.engine.drive(elaborate(self._design(draft), draft.supply)))
         except (Failure, InputError) as fault:
