@@ -107,12 +107,11 @@ def _print(tests: list[LeakageTest]) -> None:
             details += [f"order {verdict.order}: {verdict.note}"] if verdict.note else []
             if verdict.nets:
                 details.append(f"order {verdict.order}: leaks most in cycle {verdict.worst_cycle}")
-                details += [f"  nets: {_listed(verdict.nets)}", f"  instances: {_listed(verdict.instances)}"]
+                details += _lines("net", verdict.nets) + _lines("instance", verdict.instances)
         if details:
             click.echo("\n  ".join([f"\n{name}", *details]))
     click.echo("\nThese traces have no noise and no coupling: a leak is a finding, and its absence is no proof.")
 
 
-def _listed(parts: list[LeakingPart]) -> str:
-    places = [f", {part.source}" if part.source else "" for part in parts]
-    return ", ".join(f"{part.name} ({part.share_pct:.0f}%{place})" for part, place in zip(parts, places, strict=True))
+def _lines(kind: str, parts: list[LeakingPart]) -> list[str]:
+    return [f"  {part.share_pct:4.0f}%  {kind} {part.name}{f' ({part.source})' * bool(part.source)}" for part in parts]

@@ -22,6 +22,8 @@ class SetupJob:
     model: ModelSettings | None
     period_ns: float
     """The netlist's shortest period, which the samples of a cycle divide."""
+    operation_cycles: int
+    """How long one operation takes, or 0 where that is unknown."""
     samples: int
     cycles: int | None
     fixed: dict[str, str]

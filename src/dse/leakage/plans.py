@@ -1,5 +1,6 @@
 """The plans that simulate a netlist's power traces."""
 
+import math
 from dataclasses import dataclass
 
 from dse.engine.plan import Blob, Outcome, Plan, Steps, decode_report
@@ -7,6 +8,7 @@ from dse.engine.recording import Run
 from dse.leakage.jobs import RESULT, SETUP, TRACES, NetShare, SetupJob, SourcesJob, TraceFormat, TracesJob
 from dse.model.design import Design
 from dse.model.leakage import TvlaSettings
+from dse.model.row import Row
 from dse.model.status import Status
 from dse.power.records import PowerJob
 from dse.records import JOB, encode
@@ -34,12 +36,16 @@ class Prepared:
 
 
 def prepare_traces(
-    sign_off: Run, design: Design, circuit: Circuit, period_ns: float, settings: TvlaSettings
+    sign_off: Run, design: Design, circuit: Circuit, row: Row, settings: TvlaSettings
 ) -> Steps[Prepared]:
     """Prepare the netlist that a row's power came from. `sign_off` is the run that found that power."""
     power = decode_report(sign_off.content(JOB), PowerJob)
     model = design.model.settings if design.model else None
-    job = SetupJob(power, circuit.masking, model, period_ns, settings.samples, settings.cycles, settings.fixed)
+    assert row.period_ns
+    operation = math.ceil(max(row.latency_cycles or 0, row.cycles or 0))
+    job = SetupJob(
+        power, circuit.masking, model, row.period_ns, operation, settings.samples, settings.cycles, settings.fixed
+    )
     commands = (("yosys", "-s", "gates.ys"), (_PROGRAM, "prepare"))
     files = {**sign_off.plan.files, JOB: encode(job)}
     outcome = yield Plan("setting up the traces", files, commands, (SETUP, RESULT), {Status.ERROR: r"^ERROR:"})

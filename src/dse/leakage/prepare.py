@@ -38,23 +38,27 @@ def prepare(measurement: Measurement, job: SetupJob) -> tuple[Setup, Scale, Trac
     state = np.random.default_rng(SEED).integers(0, 2, len(simulator.state), np.uint8)
     simulator.power_up(state)
     if is_guessed:
-        stimulus, reach = _best_guess(simulator, schedules, job.cycles)
+        stimulus, reach = _best_guess(simulator, schedules, job.operation_cycles)
     else:
         model = job.model
         is_function = model and model.function and not model.protocol
         stimulus = schedules.from_model(model) if model and is_function else schedules.from_recording(measurement.trace)
         simulator.power_up(state)
-        reach = find_reach(simulator, stimulus, job.cycles)
+        reach = find_reach(simulator, stimulus, job.operation_cycles)
 
     notes = [] if job.masking else [f"no `masking`, so the secrets are {format_names(list(schedules.masking.secrets))}"]
+    first = stimulus.first_measured
+    end = stimulus.row_after(first, job.cycles) if job.cycles else reach.end
+    if end < reach.end:
+        needed = 1 + stimulus.begins_cycle[first + 1 : reach.end].sum()
+        notes.append(f"only the first {job.cycles:,} of {needed:,} cycles are tested (--cycles)")
     joules = measurement.model.joules_per_toggle(measurement.replay.activity)
     if not measurement.model.has_tables or np.isnan(joules).any() or not joules.any():
-        notes.append("the library has no power tables, so every toggle counts the same")
-        joules = np.zeros(len(joules))
-        joules[measurement.nets_of_pins()] = 1e-15
+        notes.append("the library has no power tables, so every toggle counts as 1 fJ")
+        joules = 1e-15 * np.isin(np.arange(len(joules)), measurement.nets_of_pins())
     unit_joules = float(np.median(abs(joules[joules != 0]))) / UNITS_PER_TOGGLE
     prices = np.where(simulator.implied_clock_tree, 0, np.round(joules / unit_joules)).astype(np.int32)
-    setup = Setup(simulator, stimulus, reach.end, prices, unit_joules, [], [], measurement.replay.sources, 1, 1)
+    setup = Setup(simulator, stimulus, end, prices, unit_joules, [], [], measurement.replay.sources, 1, 1)
     if job.power.timed:
         setup = _with_delays(setup, measurement, job)
 
@@ -66,9 +70,8 @@ def prepare(measurement: Measurement, job: SetupJob) -> tuple[Setup, Scale, Trac
         doubt = "no net that the library prices ever switches"
     if not doubt and (idle := reach.is_idle & reach.follows_secrets).any():
         notes.append(f"untested, as the stimulus leaves them idle: {_registers(simulator, idle)}")
-    first = stimulus.first_measured
     layout = TraceFormat(
-        cycle_of_step=np.cumsum([1, *stimulus.begins_cycle[first + 1 : reach.end]]).tolist(),
+        cycle_of_step=np.cumsum([1, *stimulus.begins_cycle[first + 1 : end]]).tolist(),
         samples=setup.samples,
         batch=max(size for size in _BATCHES if size <= max(most, _BATCHES[0])),
         doubt=doubt,
@@ -77,14 +80,14 @@ def prepare(measurement: Measurement, job: SetupJob) -> tuple[Setup, Scale, Trac
     return replace(setup, simulator=simulator.without_machine_code()), Scale.of(pilot), layout
 
 
-def _best_guess(simulator: Simulator, schedules: Schedules, cycles: int | None) -> tuple[Stimulus, Reach]:
+def _best_guess(simulator: Simulator, schedules: Schedules, operation_cycles: int) -> tuple[Stimulus, Reach]:
     """The first guess, if that sets the whole design to work soon. Else the one that does the most, and soonest."""
     tried = []
     for stimulus in schedules.guesses():
-        reach = find_reach(simulator, stimulus, cycles)
+        reach = find_reach(simulator, stimulus, operation_cycles)
         shortest = stimulus.row_after(stimulus.first_measured, PUBLIC_CYCLES)
         rank = len(reach.stranded), reach.is_idle.sum(), -reach.is_reached.sum(), reach.end - stimulus.first_measured
-        if schedules.public and not cycles:
+        if schedules.public:
             reach = replace(reach, end=max(reach.end, shortest))
         tried.append((rank, stimulus, reach))
         is_whole = not reach.stranded and not reach.is_idle.any() and reach.is_reached[reach.follows_secrets].all()
@@ -97,7 +100,7 @@ def _doubt(simulator: Simulator, reach: Reach, is_guessed: bool) -> str | None:
     """Why a test that finds no leak would mean nothing."""
     remedy = "A `model` or a `testbench` can show how to run the design" if is_guessed else "Is the design started?"
     if reach.stranded:
-        return f"no output follows {format_names(reach.stranded)} within a trace. {remedy}"
+        return f"no output follows {format_names(reach.stranded)}. {remedy}"
     if is_guessed and reach.is_idle.any():
         return f"the stimulus leaves {_registers(simulator, reach.is_idle)} idle. {remedy}"
     unreached = reach.follows_secrets & ~reach.is_reached

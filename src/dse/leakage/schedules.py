@@ -23,8 +23,8 @@ from dse.verify.model.protocols import Words, fixed_latency, handshake
 
 LEAD_CYCLES = 16
 """Cycles with the fixed secrets in both classes, in which shares and randomness fill a pipeline."""
-GUESSED_CYCLES = 1024
-_GUESSES = 12
+_FEWEST_CYCLES = 1100
+_MIXED_GUESSES = 12
 _SEED = 2011
 
 
@@ -34,6 +34,7 @@ class Schedules:
     def __init__(self, simulator: Simulator, job: SetupJob) -> None:
         self._simulator = simulator
         self._job = job
+        self._cycles = max(_FEWEST_CYCLES, job.cycles or 0, 2 * job.operation_cycles)
         self._clocking = replace(job.power.clocking, by_steps=bool(simulator.clock_columns))
         self._ports = {
             name: columns
@@ -85,9 +86,9 @@ class Schedules:
         """
         rng = np.random.default_rng(_SEED)
         resets = RESET_CYCLES if self._clocking.resets else 0
-        cycles = resets + LEAD_CYCLES + max(GUESSED_CYCLES, self._job.cycles or 0)
+        cycles = resets + LEAD_CYCLES + self._cycles
         styles = [[style] * len(self.public) for style in range(3)] if self.public else [[]]
-        styles += rng.integers(0, 5, (_GUESSES, len(self.public))).tolist()
+        styles += rng.integers(0, 5, (_MIXED_GUESSES if self._job.masking else 0, len(self.public))).tolist()
         for start in (resets + LEAD_CYCLES, 0):  # some designs load their secrets during the reset
             pulse = (np.arange(cycles) == (start or resets))[:, None]
             for chosen in dict.fromkeys(map(tuple, styles)):
@@ -106,7 +107,7 @@ class Schedules:
         """Random operations, fed as they are for verification, after a lead."""
         bench = _Feeder(self._simulator, self._clocking, settings, self._valid_ports)
         reset_cycles, words = bench.cycle, len(settings.inputs) * settings.words
-        cycles = max(GUESSED_CYCLES, self._job.cycles or 0, 2 * settings.latency)
+        cycles = self._cycles
         operations = [list(range(number * words, (number + 1) * words)) for number in range(LEAD_CYCLES + cycles)]
         if settings.done:
             for _ in range(LEAD_CYCLES):
@@ -136,6 +137,7 @@ class Schedules:
             _refuse_staggered_shares(name, changes)
             recorded = np.bitwise_xor.reduce(shares, axis=1)
             varies = (np.arange(len(rows)) >= trace.checked_from) | recorded.any(axis=1)
+            varies[0] = False  # the toggles of power-up are in no trace
             if self._job.model and self._job.model.protocol == "lwc":
                 port = self.masking.secrets[name][0][0].port
                 varies = is_payload(self._simulator, trace, begins_cycle, port, recorded)

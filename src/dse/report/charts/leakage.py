@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from dse.analysis.findings import Findings
 from dse.model.leakage import LeakageTest, Verdict
 from dse.report.charts import chart
-from dse.report.charts.chart import Axis, Plot, Series, axis
+from dse.report.charts.chart import Plot, Series, axis
 from dse.report.names import short_names
 from dse.report.tables.tabular import Field, Listing
 
@@ -22,9 +21,9 @@ Tests = Mapping[str, LeakageTest]
 
 def tests_of(found: Findings, stored: Sequence[LeakageTest]) -> Tests:
     """The tests that the `max_t` of a target's rows came from."""
-    by_run = {(test.design, test.run_id, test.verdicts[0].max_t): test for test in stored if test.verdicts}
-    keys = {label: (row.design, row.run_id, row.max_t) for label, row in found.group.rows.items()}
-    return {label: by_run[key] for label, key in keys.items() if key in by_run}  # type: ignore[index]
+    by_key = {test.key: test for test in stored if test.verdicts}
+    rows = [(label, row, by_key.get(row.key)) for label, row in found.group.rows.items()]
+    return {label: test for label, row, test in rows if test and test.verdicts[0].max_t == row.max_t}
 
 
 def leakage_listings(tests: Tests) -> Iterator[Listing]:
@@ -79,7 +78,8 @@ def _over_time(name: str, label: str, test: LeakageTest, verdict: Verdict) -> Pl
     if verdict.t_of_cycles:
         series.append(Series("Whole cycle", chart.ORANGE, _extremes(verdict.t_of_cycles, cycles), "diamond", 5))
     series += [_level("Threshold", limit, 0, cycles), _level("", -limit, 0, cycles)]
-    x, y = axis("Time (cycles)", [0, cycles], 0.02, whole=True), _about_zero("t", max(verdict.max_t, limit))
+    highest = max(verdict.max_t, limit)
+    x, y = axis("Time (cycles)", [0, cycles], 0.02, whole=True), axis("t", [-highest, highest], 0.04)
     caption = f"{test.settings.traces:,} traces. Each cycle is drawn as long as the netlist's shortest period."
     return Plot(name, f"t of {label} at order {verdict.order}", caption, x, y, series, footnote=_NO_PROOF)
 
@@ -94,9 +94,3 @@ def _extremes(values: Sequence[float], cycles: int) -> list[tuple[float, float]]
 
 def _level(name: str, height: float, start: float, end: float) -> Series:
     return Series(name, chart.GREY, [(start, height), (end, height)], None, line="dotted")
-
-
-def _about_zero(title: str, highest: float) -> Axis:
-    upper = axis(title, [0, highest])
-    ticks = upper.ticks[::2]
-    return replace(upper, low=-upper.high, ticks=[(-at, f"-{text}") for at, text in ticks[:0:-1]] + ticks)

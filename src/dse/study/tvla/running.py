@@ -123,7 +123,7 @@ def _prepare(session: Session, row: Row, settings: TvlaSettings) -> Steps[tuple[
     stored = next(design for design in session.designs if design.name == row.design)
     flow = flow_for(next(target for target in session.study.targets if target.name == row.target))
     design, trial, recording = stored.load(), trial_behind(row), Recording()
-    assert trial and row.period_ns and row.requested_mhz
+    assert trial and row.requested_mhz
     circuit = yield from elaborate_on(design, [flow])
     verification = yield from verify_rtl(design, circuit, row.workload or stored.workloads[0])
     if verification.is_partial or circuit.clock_tree.choices:
@@ -132,5 +132,5 @@ def _prepare(session: Session, row: Row, settings: TvlaSettings) -> Steps[tuple[
     if not math.isclose(implementation.figures.area or 0, row.area or 0, rel_tol=1e-5):
         raise Failure(Status.ERROR, "the tools give another netlist than that of the stored row")
     yield from recording.of(flow.sign_off(circuit, verification, implementation))
-    prepared = yield from prepare_traces(recording.last("netlist simulation"), design, circuit, row.period_ns, settings)
+    prepared = yield from prepare_traces(recording.last("netlist simulation"), design, circuit, row, settings)
     return Netlist(stored, flow, implementation, CompletedTrial(circuit, recording, row.requested_mhz)), prepared
