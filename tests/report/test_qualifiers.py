@@ -37,8 +37,7 @@ def test_a_qualifier_is_on_its_rows_line_in_every_table_and_with_the_pick(run, a
     rows = load_table(path).rows
     print_results(rows)
     run("report", path, "--format", "md", "--format", "tex")
-    tables = [(path / "tables" / f"asic-figures.{suffix}").read_text() for suffix in ("md", "tex")]
-    for text in (capsys.readouterr().out, brief(rows[0]), *tables):
+    for text in (capsys.readouterr().out, brief(rows[0]), (path / "tables/asic-figures.md").read_text()):
         assert has_line(text, "marked", words)
         assert not has_line(text, "other", words)
     assert words in " ".join(run("analyze", path).stdout.split())
@@ -52,6 +51,30 @@ def test_a_qualifier_is_on_its_rows_line_in_every_table_and_with_the_pick(run, a
     grid = json.loads(grid[1])
     assert "qualifiers" in grid["shown"]
     assert [column["values"] for column in grid["columns"] if column["name"] == "qualifiers"] == [[words, None]]
+
+
+@pytest.mark.parametrize(
+    ("fact", "words"),
+    [
+        ("24 block RAMs", "Area does not count"),
+        ("1 DSP block + 2 UltraRAMs", r"{a}\,1 DSP block + 2 UltraRAMs."),
+        ("12 FFs merged", r"{a}\,12 FFs merged."),
+        ("relaxed", r"{a}\,A netlist that was relaxed"),
+        ("timing repair", r"{a}\,Timing repair"),
+        ("restructured by retime", r"{a}\,Restructured by retime."),
+        ("congested", r"{a}\,A congested design"),
+        ("estimated power", "Power is estimated"),
+        ("zero-delay power", "so without glitches"),
+    ],
+)
+def test_in_latex_a_qualifier_is_a_footnote_a_column_or_in_the_caption(run, folder, row, fact, words):
+    path = folder([row("marked", 27, 10, **FACTS[fact]), row("other", 900, 5)])
+    run("report", path, "--format", "tex", "--no-star")
+    text = (path / "tables/asic-figures.tex").read_text()
+    assert words in text
+    assert "\nother & 900 & " in text
+    assert ("\nmarked\\textsuperscript{a} & 27 & " in text) == ("{a}" in words)
+    assert ("\nmarked & 27 & 24 & " in text) == ("RAMs" in fact and "Ultra" not in fact)
 
 
 def test_a_table_has_only_the_notes_that_bear_on_its_columns(run, folder, row):

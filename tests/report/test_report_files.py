@@ -18,7 +18,7 @@ from dse.report.charts.figures import draw
 from dse.report.charts.progress import by_search
 from dse.report.outline import sections
 from dse.report.style import Style
-from dse.report.tables.tabular import latex_text
+from dse.report.tables.latex import latex_text
 
 NAMES = ["=SUM(A1)", r"[a]_b & 5% #1 $\x{$ ~^--", "<b>x</b>|*y* `z` &amp;"]
 
@@ -47,7 +47,7 @@ def test_names_stay_text_in_latex(exported):
     escaped = r"{[}a{]}\_b \& 5\% \#1 \$\textbackslash{}x\{\$ \textasciitilde{}\textasciicircum{}-{}-"
     assert latex_text(NAMES[1]) == escaped
     text = (exported / "odd-figures.tex").read_text()
-    assert f"\n{escaped} & 100 & " in text
+    assert f"\n{escaped} & 101 & 100 & " in text
     assert text.index(r"\toprule") < text.index(r"\midrule") < text.index(r"\bottomrule")
 
 

@@ -53,6 +53,8 @@ class Findings:
     effects: list[Effect]
     growth: Growth | None
     notes: list[str]
+    asked: Sequence[str] = ()
+    """The metrics that the user named with `--metric`."""
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -258,6 +260,7 @@ def _findings(
         parameter_effects,
         _growth(group, fitting, fronts),
         notes + effect_notes,
+        asked,
     )
 
 

@@ -296,6 +296,8 @@ def _cautions(group: ComparableRows) -> Iterator[str]:
         yield f"Measured on their one stimulus, which may be unlike the workload {group.workload}: {listed(single)}."
     if len({(row.dsps or 0, row.brams or 0, row.urams or 0, row.large_rams or 0) for row in rows.values()}) > 1:
         yield "The designs differ in DSP blocks or block RAM, which area does not count. --limit can bound them."
+    if len({row.tvla_traces for row in rows.values() if row.max_t is not None}) > 1:
+        yield "The rows' max_t rests on different numbers of traces, and grows with those, so its order may mislead."
     unchecked = [label for label, row in rows.items() if not row.cross_checked]
     if 0 < len(unchecked) < len(rows):
         yield f"Not cross-checked against an independent simulator: {listed(unchecked)}."

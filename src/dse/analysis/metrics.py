@@ -44,6 +44,11 @@ _METRICS: dict[Quantity, frozenset[str]] = {
 }
 
 
+def is_figure(column: str) -> bool:
+    """Whether the column holds numbers with a heading of ours, unlike a parameter's or one of text."""
+    return isinstance(column, OwnMetric) or (column in ALL_COLUMNS and ALL_COLUMNS[column].kind is not str)
+
+
 def rests_on(metric: str, columns: Collection[str]) -> bool:
     """Whether the metric is one of these columns, or an own metric whose formula uses one."""
     return metric in columns or (isinstance(metric, OwnMetric) and not metric.inputs.isdisjoint(columns))

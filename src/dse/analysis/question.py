@@ -65,7 +65,7 @@ def narrowed(table: Table, question: Question) -> Table:
     if question.at_requested_clock and any(row.has_spare_speed for row in rows):
         rows = list(map(at_requested_clock, rows))
         notes.append("Rows that met a fixed clock are shown running at it: their fmax here is that clock.")
-    grouped = [name for word in question.group_by if (name := _parameter_named(word, table.rows))]
+    grouped = list(filter(None, (_parameter_named(word, table.rows) for word in question.group_by)))
     if table.labels or grouped:
         rows = [_with_shown_values(row, table.labels, grouped) for row in rows]
     return renamed(replace(table, rows=rows, notes=notes, reference=reference), names)

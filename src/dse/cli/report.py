@@ -21,6 +21,8 @@ from dse.report.tables.explanation import title, warnings
 from dse.results.recognising import PAGE, results_output
 from dse.results.record import RECORD
 
+_POINTS_PER_MM = 72.27 / 25.4
+
 
 @click.command("report")
 @click.argument("table", type=Path, nargs=-1, required=True)
@@ -43,6 +45,14 @@ from dse.results.record import RECORD
 @click.option("--no-star", is_flag=True, help="Do not mark the pick in figures and tables.")
 @click.option("--float", "floats", is_flag=True, help="Write each LaTeX table as a float, with caption and label.")
 @click.option(
+    "--table-width",
+    type=click.FloatRange(60, 300),
+    default=122,
+    show_default=True,
+    metavar="MM",
+    help="The width of the paper's column, which LaTeX tables are made to fit.",
+)
+@click.option(
     "--out", type=Path, metavar="DIR", help="The output folder.  [default: the results folder, or else results/<name>]"
 )
 @click.option("--force", is_flag=True, help="Replace files that dse did not write, or that were changed since.")
@@ -54,6 +64,7 @@ def command(
     explained: tuple[str, ...],
     no_star: bool,
     floats: bool,
+    table_width: float,
     out: Path | None,
     force: bool,
     as_json: bool,
@@ -74,7 +85,7 @@ def command(
         raise InputError(f"{out} holds another study, whose report would be lost. Give another --out, or --force.")
     output = results_output(out, force)
     output.check([PAGE])
-    contents = figures_and_tables(analysis, formats or FORMATS, style)
+    contents = figures_and_tables(analysis, formats or FORMATS, style, table_width * _POINTS_PER_MM)
     output.check(contents)
     page = write_page(analysis, out, style, _explain(table, explained) if explained else (), force)
     if not as_json:

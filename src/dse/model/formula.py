@@ -47,14 +47,11 @@ class Formula:
         self._term = self._compile(tree.body)
 
     def value(self, values: Mapping[str, float]) -> float | None:
-        """The result, to nine digits. It is None where there is none, as for a division by 0."""
+        """The result, or None where there is none, as for a division by 0."""
         try:
-            result = self._term(values)
+            return as_cell(self._term(values))
         except (ArithmeticError, ValueError):
             return None
-        if result and not 1e-30 < abs(result) < 1e30:
-            return None
-        return round(result) if result.is_integer() else float(f"{result:.9g}")
 
     def _compile(self, node: ast.expr) -> _Term:
         match node:
@@ -78,6 +75,13 @@ class Formula:
     def _call(self, function: Callable[..., float], arguments: list[ast.expr]) -> _Term:
         terms = list(map(self._compile, arguments))
         return lambda values: float(function(*[term(values) for term in terms]))
+
+
+def as_cell(value: float) -> float | None:
+    """The value as a whole number or to nine digits. It is None if it is too large or too small to be a figure."""
+    if value and not 1e-30 < abs(value) < 1e30:
+        return None
+    return round(value) if value == round(value) else float(f"{value:.9g}")
 
 
 def _function(name: str, count: int) -> Callable[..., float]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, Literal, Self
 
 from dse.model.design import Value
+from dse.model.formula import as_cell
 from dse.model.own_metrics import OwnMetric
 from dse.model.status import MEASURED, Status
 
@@ -280,8 +281,8 @@ class Row:
                 operands = {name: values.get(name, self._operand(name)) for name in metric.formula.names}
                 known = {name: operand for name, operand in operands.items() if operand is not None}
                 value = metric.formula.value(known) if len(known) == len(operands) else None
-            elif value is None:
-                value = self.own_values.get(metric)
+            elif value is None and metric in self.own_values:
+                value = as_cell(self.own_values[metric])
             if value is not None:
                 values[metric] = value
         return replace(self, own_values=values)

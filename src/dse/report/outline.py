@@ -28,7 +28,7 @@ class ReportSection:
 def sections(
     found: Findings, searches: Searches, style: Style, tests: Sequence[LeakageTest] = ()
 ) -> list[ReportSection]:
-    listings = {listing.name: listing for listing in target_listings(found, columns=style.columns)}
+    listings = {listing.name: listing for listing in target_listings(found, style=style)}
     tested = tests_of(found, tests) if tests else {}
     listings |= {listing.name: listing for listing in leakage_listings(tested)}
     several = len(found.group.rows) > 1

@@ -33,12 +33,14 @@ _SYNONYMS = {
     "brams": "bram",
     "slices": "slice",
     "note": "notes remarks",
-    "citation": "reference references ref cite cite_key citation_key bibtex bibtex_key source",
-    "technology": "tech process node technology_node process_node library device platform fpga",
+    "citation": "reference references ref cite cite_key citation_key bibtex bibtex_key",
+    "technology": "tech process technology_node process_node library device platform fpga",
 }
 _ALIASES = SHORT_NAMES | {word: column for column, words in _SYNONYMS.items() for word in words.split()}
 _ONLY_WITH_A_UNIT = {"efficiency": "throughput_per_area", "clock": "fmax_mhz", "size": "area"}
 """Words with other meanings too. They name a column only if their unit is one of that column's."""
+_ONLY_BESIDE = (("source", "citation", "technology"), ("node", "technology", "citation"))
+"""Words with other meanings too, the column that each names, and the column without which it does not."""
 _BARE_UNITS = {"ge": "area", "kge": "area", "mhz": "fmax_mhz", "mbps": "throughput_gbps", "gbps": "throughput_gbps"}
 _FOR_THE_DESIGN = ("work", "implementation")
 _BRACKETS = re.compile(r"(.*?)\s*[(\[](.*)[)\]]")
@@ -108,7 +110,11 @@ def read_header(cells: Sequence[str], place: str, wanted: Collection[str]) -> li
         and (index := next((i for i, name in enumerate(names) if name in _FOR_THE_DESIGN), -1)) >= 0
     ):
         columns[index] = CsvColumn(cells[index], "design", "word")
-    # Beside `power_mw`, a column `power` is something else, and so is `Source` beside `citation`.
+    meant = {column.name for column in columns}
+    for word, name, beside in _ONLY_BESIDE:
+        if word in names and name not in meant and beside in meant:
+            columns[names.index(word)] = CsvColumn(cells[names.index(word)], name, "word")
+    # Beside `power_mw`, a column `power` is something else.
     return [
         _free_text(each.heading) if each.is_synonym and not each.unit and each.name in plain - {"technology"} else each
         for each in columns
@@ -163,6 +169,8 @@ def _by_synonym(heading: str, word: str, unit: str) -> CsvColumn:
     name = _words(word)
     if name in READABLE_COLUMNS or name in _ALIASES:
         return _built_in(heading, _ALIASES.get(name, name), unit, is_synonym=name in _ALIASES)
+    if name == "node" and unit:
+        return _built_in(heading, "technology", unit, is_synonym=True)
     if name in _BARE_UNITS and not unit:
         return _built_in(heading, _BARE_UNITS[name], word, is_synonym=True)
     if not unit and (parts := re.fullmatch(r"(.+?)[\s_,]+(?:in )?([^\s_]+)", word)):

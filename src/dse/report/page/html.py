@@ -20,8 +20,9 @@ from dse.report.page.fronts import FrontNames, front_listing, front_names
 from dse.report.page.results_grid import results_grid
 from dse.report.style import Style
 from dse.report.tables.explanation import listings, own_name, title, warnings
+from dse.report.tables.latex import latex
 from dse.report.tables.listings import shift_listings
-from dse.report.tables.tabular import Listing, latex, markdown
+from dse.report.tables.tabular import Listing, markdown
 from dse.results.leakage import read_tests
 from dse.results.recognising import PAGE, results_output
 

@@ -1,5 +1,6 @@
 """A target's findings, and the shifts between targets, as tables."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,107 +9,120 @@ from dse.analysis.load.table_row import TableRow
 from dse.analysis.metrics import (
     ALL_COLUMNS,
     AT_POWER_CLOCK,
-    METRICS,
     OF_POWER,
+    USUAL,
     aligned,
     heading,
+    is_figure,
     listed,
     noun,
     number,
+    rests_on,
     unit,
 )
 from dse.analysis.parameters import as_number
-from dse.analysis.power_kinds import power_clock, power_kind
-from dse.analysis.ranking import best_first
+from dse.analysis.power_kinds import power_clock
 from dse.analysis.shifts import Shift
-from dse.model.qualifiers import Qualifier
 from dse.model.row import PARAMETER_PREFIX
 from dse.report.charts.bars import power_listings
 from dse.report.charts.parameters import effect_listings
-from dse.report.tables.captions import footnote, power_setting, setting
+from dse.report.style import Style
+from dse.report.tables.captions import conditions, footnote, power_setting
+from dse.report.tables.paper import paper_table
+from dse.report.tables.shown_rows import (
+    as_shown,
+    in_order,
+    leading,
+    leading_metric,
+    qualifiers_shown,
+    sorted_labels,
+    visible_metric,
+)
 from dse.report.tables.tabular import Field, Listing, legend, listing, notes_field, words
 
 _TRADED = ("throughput_gbps", "area", "power_mw")
 
 
-def leading_metric(found: Findings, wanted: str | None = None) -> str | None:
-    """The ranked metric that a target's tables are sorted by."""
-    metric = wanted or found.recommendation.metric or found.balanced.metric
-    return metric if metric in found.rankings else next(iter(found.rankings), None)
-
-
-def in_order(found: Findings, metric: str | None) -> list[str]:
-    """Every measured row's label, the best on this metric first."""
-    ranked = best_first(found.group.rows, metric) if metric else []
-    return list(dict.fromkeys([*ranked, *found.group.rows]))
-
-
-def target_figures(found: Findings, columns: Sequence[str], order_by: str | None) -> Iterator[Listing]:
-    columns = columns or list(found.rankings)
-    order_by = _among(columns, order_by, found)
-    labels = in_order(found, order_by)
-    rows = [_as_shown(found, label) for label in labels]
+def target_figures(found: Findings, style: Style, order_by: str | None, for_paper: bool = True) -> Iterator[Listing]:
+    columns = style.columns or _usual_columns([found])
+    order_by = visible_metric(found, columns, order_by)
+    labels = [*in_order(found, order_by), *found.group.quoted_as_stated]
+    rows = [as_shown(found, label) for label in labels]
     names = [row.design for row in rows] if "constraint" in columns else labels
-    qualified = [_qualifiers(found, label, row, columns) for label, row in zip(labels, rows, strict=True)]
+    qualified = [qualifiers_shown(found, label, row, columns) for label, row in zip(labels, rows, strict=True)]
     fields = [words("Design", names), *_fields(rows, columns, found.group.area_unit), notes_field(qualified)]
     caption = f"Best {noun(order_by)} first." if order_by else ""
     for table in listing("figures", "Figures", fields, caption, legend(qualified)):
-        yield replace(table, setting=_setting(found, columns))
+        paper = paper_table([found], style.columns, style.star) if for_paper else None
+        yield replace(table, setting=_setting(found, columns), for_paper=paper)
 
 
-def all_figures(targets: Sequence[Findings], columns: Sequence[str]) -> Iterator[Listing]:
-    """One table for several targets or workloads, each in a block of its own."""
-    targets = [found for found in targets if found.group.rows]
+def _usual_columns(targets: Sequence[Findings]) -> list[str]:
+    """The ranked metrics. Quoted rows bring their own figures, their technology, their citation and their text."""
+    columns = [metric for found in targets for metric in found.rankings]
+    groups = [found.group for found in targets]
+    quoted = [row for group in groups for row in (group.stated | group.quoted_as_stated).values() if row.is_quoted]
+    if not any(found.asked for found in targets):
+        columns += [name for row in quoted for name in (*USUAL, *row.own_metrics) if row.number(name) is not None]
+    texts = [name for row in quoted for name in ("technology", "citation", *row.texts) if row.cell(name)]
+    return list(dict.fromkeys([*columns, *texts]))
+
+
+def joint_figures(targets: Sequence[Findings], style: Style) -> Iterator[Listing]:
+    """One table for all groups, and one for each target that has several: its workloads, or those of `--group-by`."""
+    by_target: dict[str, list[Findings]] = defaultdict(list)
+    for found in targets:
+        by_target[found.group.target].append(found)
+    for target, groups in by_target.items():
+        yield from _joint_figures(f"{target}-figures", groups, style)
+    yield from _joint_figures("all-figures", targets, style)
+
+
+def _joint_figures(name: str, targets: Sequence[Findings], style: Style) -> Iterator[Listing]:
+    targets = [found for found in targets if found.group.rows or found.group.quoted_as_stated]
     if len(targets) < 2:
         return
-    columns = list(columns or dict.fromkeys(metric for found in targets for metric in found.rankings))
-    entries = [
-        (found, label) for found in targets for label in in_order(found, _among(columns, leading_metric(found), found))
-    ]
-    rows = [_as_shown(found, label) for found, label in entries]
+    columns = list(style.columns or _usual_columns(targets))
+    ranked = [(found, label) for found in targets for label in sorted_labels(found, columns)]
+    keys = {as_shown(found, label).key for found, label in ranked}
+    beside = {row.key: (found, label) for found in targets for label, row in found.group.quoted_as_stated.items()}
+    entries = [*ranked, *(entry for key, entry in beside.items() if key not in keys)]
+    rows = [as_shown(found, label) for found, label in entries]
     fields = [
         words("Design", [row.design for row in rows] if "constraint" in columns else [label for _, label in entries]),
-        words("Target", [found.group.name for found, _ in entries]),
+        words("Target", [found.group.target for found, _ in ranked] + [row.target for row in rows[len(ranked) :]]),
+        words(
+            "Workload", [found.group.workload for found, _ in ranked] + [row.workload for row in rows[len(ranked) :]]
+        ),
+        words("Group", [found.group.shared_values for found, _ in ranked] + [""] * (len(rows) - len(ranked))),
     ]
     units = {row.area_unit for row in rows if row.area is not None}
-    of_area = [name for name in columns if name in ALL_COLUMNS and "{area_unit}" in ALL_COLUMNS[name].unit]
+    of_area = [name for name in columns if is_figure(name) and "{area_unit}" in ALL_COLUMNS[name].unit]
     if len(units) > 1 and of_area and "area_unit" not in columns:
         columns.insert(columns.index(of_area[0]) + 1, "area_unit")
-    fields += _fields(rows, [name for name in columns if name != "target"], units.pop() if len(units) == 1 else None)
-    qualified = [_qualifiers(found, label, row, columns) for (found, label), row in zip(entries, rows, strict=True)]
-    for table in listing("all-figures", "Figures", [*fields, notes_field(qualified)], "", legend(qualified)):
-        yield replace(table, setting=" ".join(_setting(found, columns) for found in targets))
+    further = [name for name in columns if name not in ("target", "workload")]
+    fields += _fields(rows, further, units.pop() if len(units) == 1 else None)
+    qualified = [qualifiers_shown(*entry, row, columns) for entry, row in zip(entries, rows, strict=True)]
+    measured = {found.group.target: found for found in targets if found.group.rows}
+    measured_on = " ".join(f"On {target}. {_conditions(found, columns)}".strip() for target, found in measured.items())
+    for table in listing(name, "Figures", [*fields, notes_field(qualified)], "", legend(qualified)):
+        yield replace(table, setting=measured_on, for_paper=paper_table(targets, style.columns, style.star))
 
 
-def _among(columns: Sequence[str], metric: str | None, found: Findings) -> str | None:
-    """The metric to sort by, which the reader must be able to see: this one, or else the table's first."""
-    if metric in columns:
-        return metric
-    return found.group.first_of(*(name for name in columns if name in METRICS))
-
-
-def _as_shown(found: Findings, label: str) -> TableRow:
-    """The row without power of another kind than the caption states, but with figures that are not ranked."""
-    row, stated = found.group.rows[label], found.group.stated[label]
-    if stated.undriven_nets:
-        return stated if power_kind(stated) == found.group.power else stated.with_cells(dict.fromkeys(OF_POWER))
-    return replace(row, area=0.0) if stated.area == 0 else row
-
-
-def _qualifiers(found: Findings, label: str, shown: TableRow, columns: Sequence[str]) -> list[Qualifier]:
-    """The qualifiers that bear on the figures which the table shows for this row."""
-    return found.qualified.of(label, [name for name in columns if shown.cell(name) is not None])
+def _conditions(found: Findings, columns: Sequence[str]) -> str:
+    has_power = any(rests_on(name, OF_POWER) for name in columns)
+    return f"{conditions(found)} {power_setting(found) * has_power}".strip()
 
 
 def _setting(found: Findings, columns: Sequence[str]) -> str:
-    if set(columns) & set(OF_POWER):
-        return f"{setting(found)} {power_setting(found)}".rstrip()
-    return setting(found)
+    return f"On {found.group.name}. {_conditions(found, columns)}".rstrip()
 
 
 def _fields(rows: Sequence[TableRow], columns: Sequence[str], area_unit: str | None) -> list[Field]:
     """The columns as text. Where power holds at a different clock in each row, that clock is added."""
     clock = power_clock(row for row in rows if row.power_mw)
+    if clock and any(row.power_mw and not row.power_clock_mhz for row in rows):
+        clock = "own clock"
     columns = list(columns)
     powers = [name for name in columns if name in AT_POWER_CLOCK]
     if powers and clock == "own clock" and "power_clock_mhz" not in columns:
@@ -116,7 +130,7 @@ def _fields(rows: Sequence[TableRow], columns: Sequence[str], area_unit: str | N
 
     fields = []
     for name in columns:
-        if name in ALL_COLUMNS and ALL_COLUMNS[name].kind is not str:
+        if is_figure(name):
             title = heading(name, area_unit, clock if name in powers else None).removesuffix(" (area unit)")
             fields.append(Field(title, aligned([row.number(name) for row in rows])))
             continue
@@ -130,9 +144,9 @@ def _fields(rows: Sequence[TableRow], columns: Sequence[str], area_unit: str | N
 
 
 def target_listings(
-    found: Findings, order_by: str | None = None, longest_list: int = 40, columns: Sequence[str] = ()
+    found: Findings, order_by: str | None = None, longest_list: int = 40, style: Style | None = None
 ) -> list[Listing]:
-    """Every table of a target. The first is the table of figures, and has these `columns`."""
+    """Every table of a target. The first is the table of figures, which has a form for a paper if `style` is given."""
     order_by = leading_metric(found, order_by)
     others = list(power_listings(found))
     if len(found.group.rows) > 1:
@@ -145,8 +159,9 @@ def target_listings(
             *_exchanges(found),
             *_scaling(found),
         ]
-    measured_on = f"{setting(found)} {power_setting(found)}".rstrip()
-    return [*target_figures(found, columns, order_by), *(replace(each, setting=measured_on) for each in others)]
+    measured_on = _setting(found, ["power_mw"])
+    figures = target_figures(found, style or Style(), order_by, for_paper=style is not None)
+    return [*figures, *(replace(each, setting=measured_on) for each in others)]
 
 
 def _rankings(found: Findings, order_by: str | None) -> Iterator[Listing]:
@@ -159,11 +174,13 @@ def _rankings(found: Findings, order_by: str | None) -> Iterator[Listing]:
     qualified = [found.qualified.of(label, [name for name in ranked if label in ranked[name]]) for label in order]
     notes = notes_field(qualified)
 
+    tied = {metric: best if len(best := leading(rows, metric)) > 1 else [] for metric in columns}
     ranks = [
-        Field(ALL_COLUMNS[metric].label, [str(entry.rank) if entry else "" for entry in column])
+        Field(ALL_COLUMNS[metric].label, [f"{'=' * (e.design in tied[metric])}{e.rank}" if e else "" for e in column])
         for metric, column in columns.items()
     ]
-    yield from listing("ranks", "Rank on each metric", [designs, *ranks, notes], "1 is best.", legend(qualified))
+    caption = "1 is best." + " = marks those that cannot be told from the best." * any(tied.values())
+    yield from listing("ranks", "Rank on each metric", [designs, *ranks, notes], caption, legend(qualified))
     if found.references:
         ratios = [
             Field(ALL_COLUMNS[metric].label, aligned([entry.normalised if entry else None for entry in column]))

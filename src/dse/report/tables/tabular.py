@@ -1,43 +1,50 @@
-"""A table of finished text for the terminal and the page, and as Markdown and LaTeX, in which names stay text."""
+"""A table of finished text for the terminal and the page, and as Markdown, in which names stay text."""
 
+import dataclasses
 import re
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from dse.model.qualifiers import Qualifier, meanings, texts
 
 NOTES = "Notes"
-_LATEX = str.maketrans(
-    {
-        **{special: f"\\{special}" for special in "&%$#_{}"},
-        # At the start of a row, [ and * would be read as part of the line break before them.
-        **{special: f"{{{special}}}" for special in "[]*"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        '"': r"\texttt{\char34}",
-        "·": r"$\cdot$",
-        "µ": r"$\mu$",
-        "²": r"$^2$",
-    }
-)
-_NUMBER = re.compile(r"[+-]?[0-9][0-9,.]*")
-_WRAP_FROM = 45
-"""A LaTeX column with longer text than this becomes a paragraph."""
+NUMBER = re.compile(r"[+-]?[0-9][0-9,.]*")
 
 
 @dataclass(frozen=True)
 class Field:
-    """One column of a listing."""
+    """One column of a listing. All after `numeric` is for LaTeX, and goes by the rows' indices."""
 
     heading: str
     cells: Sequence[str]
     numeric: bool = True
+    over: str = ""
+    """A heading that stands over this column and those next to it that have the same."""
+    is_key: bool = False
+    """Whether it says what a row is about, so that each part of a table that is split repeats it."""
+    optional: int = 0
+    """Above 0, the column may be left out for lack of room. The highest goes first."""
+    bold: Collection[int] = ()
+    repeats: Collection[int] = ()
+    """The cells that are left blank, as they repeat the one above."""
+    spanning: Collection[int] = ()
+    """The cells that hold for all columns under `over`."""
+    citations: Sequence[str] = ()
+    """The citation keys that follow each cell."""
+    remarks: Sequence[Sequence[str]] = ()
+    """For a column of notes, each row's single notes. They become footnotes."""
+    marks: Sequence[str] = ()
+    """The letters of the footnotes that follow each cell."""
+
+    def shown_cells(self) -> Sequence[str]:
+        """The cells with text that is as wide as their citations and marks."""
+        cells = self.cells
+        if self.citations:
+            cells = [
+                cell + " [00]" * len(keys.split(",")) * bool(keys)
+                for cell, keys in zip(cells, self.citations, strict=True)
+            ]
+        return [cell + marks for cell, marks in zip(cells, self.marks, strict=True)] if self.marks else cells
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,10 @@ class Listing:
     """What the figures were measured on, for a caption that must stand alone."""
     legend: str = ""
     """What qualifies the figures. It follows the caption."""
+    blocks: Mapping[int, str] = dataclasses.field(default_factory=dict)
+    """For LaTeX, the title above each row that starts a block. An empty title leaves a gap."""
+    for_paper: "Listing | None" = None
+    """The form in which LaTeX shows the table, if that is another."""
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
@@ -62,7 +73,7 @@ class Listing:
         total = len(self.fields[0].cells)
         if total <= count:
             return self
-        fields = [replace(field, cells=field.cells[:count]) for field in self.fields]
+        fields = [replace(each, cells=each.cells[:count], remarks=each.remarks[:count]) for each in self.fields]
         return replace(self, fields=fields, caption=f"The first {count:,} of {total:,} rows. {self.caption}".rstrip())
 
 
@@ -74,7 +85,7 @@ def listing(name: str, title: str, fields: Sequence[Field], caption: str = "", l
 
 def notes_field(found: Sequence[Sequence[Qualifier]]) -> Field:
     """The column that gives what qualifies each row's figures."""
-    return words(NOTES, list(map(texts, found)))
+    return Field(NOTES, list(map(texts, found)), numeric=False, remarks=[[each.text for each in row] for row in found])
 
 
 def legend(found: Iterable[Iterable[Qualifier]]) -> str:
@@ -97,61 +108,13 @@ def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=[\w/])|(?<=www)\.", r"\\\g<0>", printable(text))
 
 
-def latex_text(text: str) -> str:
-    return re.sub(r"-(?=-)", "-{}", printable(text).translate(_LATEX))
-
-
 def markdown(listing: Listing) -> str:
     lines = [
         [markdown_text(field.heading) for field in listing.fields],
         ["---:" if field.numeric else ":---" for field in listing.fields],
-        *([cell if _NUMBER.fullmatch(cell) else markdown_text(cell) for cell in row] for row in listing.rows),
+        *([cell if NUMBER.fullmatch(cell) else markdown_text(cell) for cell in row] for row in listing.rows),
     ]
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
     words = " ".join(filter(None, (listing.caption, listing.setting, listing.legend)))
     caption = f"\n{markdown_text(words)}\n" if words else ""
     return f"### {markdown_text(listing.title)}\n\n{table}{caption}"
-
-
-def latex(listing: Listing, label: str | None = None) -> str:
-    """The table as a LaTeX float with this label, or with no label as a bare tabular under its caption as a comment.
-
-    Both need the booktabs package.
-    """
-    caption = latex_text(
-        " ".join(filter(None, (f"{listing.title}.", listing.caption, listing.setting, listing.legend)))
-    )
-    if label is None:
-        return f"% \\caption{{{caption}}}\n{_tabular(listing)}"
-    return (
-        f"\\begin{{table}}\n\\centering\n\\small\n\\caption{{{caption}}}\n\\label{{tab:{label}}}\n"
-        f"{_tabular(listing)}\\end{{table}}\n"
-    )
-
-
-def _latex_cell(text: str) -> str:
-    return text.replace("-", "$-$") if _NUMBER.fullmatch(text) else latex_text(text)
-
-
-def _tabular(listing: Listing) -> str:
-    columns = "".join(
-        "r" if field.numeric else r"p{0.4\linewidth}" if max(map(len, field.cells)) > _WRAP_FROM else "l"
-        for field in listing.fields
-    )
-    # Long headings and units get rows of their own, which keeps a wide table within the page.
-    parts = [field.heading.partition(" (") for field in listing.fields]
-    names = [textwrap.wrap(name, 12, break_long_words=False) for name, _, _ in parts]
-    depth = max(map(len, names))
-    head = [list(map(latex_text, row)) for row in zip(*([""] * (depth - len(n)) + n for n in names), strict=True)]
-    if any(unit for _, _, unit in parts):
-        head.append([latex_text(f"({unit}") if unit else "" for _, _, unit in parts])
-    body = [list(map(_latex_cell, row)) for row in listing.rows]
-
-    def lines(rows: list[list[str]]) -> str:
-        return "".join(f"{' & '.join(row)} \\\\\n" for row in rows)
-
-    return (
-        f"\\begin{{tabular}}{{{columns}}}\n"
-        f"\\toprule\n{lines(head)}\\midrule\n{lines(body)}\\bottomrule\n"
-        "\\end{tabular}\n"
-    )

@@ -48,7 +48,7 @@ def explore_table(
         rows = earlier | {row.key: row for row in progress.rows}
         if len(rows) > len(progress.rows):
             observer.notice(f"{out} also keeps the rows of earlier explorations.")
-        folder.write_table(table.name, renumbered(list(rows.values())), request.record(progress.space))
+        folder.write_table(table.name, renumbered(list(rows.values())), request.record(progress.space), table.labels)
         folder.check_finished()
     return progress
 
