@@ -18,6 +18,8 @@ def command(as_json: bool) -> None:
     toolbox = full_toolbox()
     tools = {}
     for name, spec in toolbox.specs.items():
+        if not spec.purpose:  # it stands for whatever program a target names
+            continue
         try:
             tools[name] = {"found": True, "for": spec.purpose, "detail": toolbox[name].version}
         except ToolMissing as missing:

@@ -19,7 +19,7 @@ class Parameter:
     is_type: bool = False
     is_string: bool = False
     place: Place | None = field(default=None, compare=False)
-    """For a type parameter, the bytes from the end of its name to the end of its default. None inside a macro."""
+    """For Verilog, the bytes from the end of its name to the end of its default. None inside a macro."""
     type: str = field(default="", compare=False)
     """The type of a VHDL generic, as written. Empty for Verilog."""
 

@@ -148,7 +148,8 @@ class Parsed:
                     parameter = Parameter(default, is_type=True, place=self._after_name(declarator))
                 else:
                     default = as_written(declarator.initializer.expr) if declarator.initializer else ""
-                    parameter = Parameter(default, is_string=declaration.type.kind == SyntaxKind.StringType)
+                    is_string = declaration.type.kind == SyntaxKind.StringType
+                    parameter = Parameter(default, is_string=is_string, place=self._after_name(declarator))
                 parameters[declarator.name.valueText] = parameter
         return parameters
 

@@ -21,7 +21,7 @@ def _fail(message: str) -> None:
     raise ValueError(message)
 
 
-def _environment(*folders: Path) -> BoundedEnvironment:
+def new_environment(*folders: Path) -> BoundedEnvironment:
     environment = BoundedEnvironment(
         loader=jinja2.FileSystemLoader([*folders, data_dir("templates")], encoding="utf-8-sig"),
         undefined=jinja2.StrictUndefined,
@@ -46,7 +46,7 @@ class Templates:
         """The text of every template and partial that has been read."""
 
     def _load(self, beside: Path, folder: Path) -> BoundedEnvironment:
-        environment = _environment(beside, folder)
+        environment = new_environment(beside, folder)
         files = environment.loader
         assert files
 
@@ -59,21 +59,25 @@ class Templates:
         return environment
 
     def render(self, path: Path, variables: Mapping[str, object]) -> str:
-        try:
-            environment = self._environment(path.parent)
-            return environment.gather(environment.get_template(path.name).generate(variables))
-        except jinja2.TemplateSyntaxError as error:
-            raise InputError(f"{error.filename}:{error.lineno}: {error.message}") from error
-        except Exception as error:  # a template can raise whatever its expressions raise
-            frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.endswith(".py")]
-            place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else path
-            cause = f"template '{error}' not found" if isinstance(error, jinja2.TemplateNotFound) else error
-            raise InputError(f"{place}: {cause}") from error
+        return render_in(self._environment(path.parent), path, variables)
+
+
+def render_in(environment: BoundedEnvironment, path: Path, variables: Mapping[str, object]) -> str:
+    """Render the template that has the path's name. Raises InputError, with the file and line of the fault."""
+    try:
+        return environment.gather(environment.get_template(path.name).generate(variables))
+    except jinja2.TemplateSyntaxError as error:
+        raise InputError(f"{error.filename}:{error.lineno}: {error.message}") from error
+    except Exception as error:  # a template can raise whatever its expressions raise
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.endswith(".py")]
+        place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else path
+        cause = f"template '{error}' not found" if isinstance(error, jinja2.TemplateNotFound) else error
+        raise InputError(f"{place}: {cause}") from error
 
 
 @cache
 def _word(template: str) -> jinja2.Template:
-    return _environment().from_string(template)
+    return new_environment().from_string(template)
 
 
 def render_word(template: str, variables: Mapping[str, object]) -> str:
@@ -86,12 +90,14 @@ def render_word(template: str, variables: Mapping[str, object]) -> str:
 
 def tcl(text: object) -> str:
     """One Tcl word that stays text, whatever it holds."""
-    return "".join(c if c.isalnum() or c in "_./-" else f"\\u{ord(c):04x}" for c in str(text)) or "{}"
+    return (
+        "".join(c if c.isalnum() or c in "_./-" or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in str(text)) or "{}"
+    )
 
 
 @cache
 def _script(folder: Path, name: str) -> jinja2.Template:
-    environment = _environment(folder, _PACKAGE)
+    environment = new_environment(folder, _PACKAGE)
     environment.filters["tcl"] = tcl
     return environment.get_template(f"{name}.j2")
 

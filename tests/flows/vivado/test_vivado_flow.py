@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from dse.config.targets import all_built_in
+from dse.flows.external.own_hdl import Hdl
 from dse.flows.vivado.clocks import pulse_periods_ns
 from dse.flows.vivado.explain import critical_path
 from dse.flows.vivado.reports import parse_timing
+from dse.flows.vivado.sources import VivadoSources
 from dse.sources.clocks.tree import Clock, ClockTree
 
 pytestmark = [pytest.mark.needs("tclsh"), pytest.mark.in_process]
@@ -262,3 +264,74 @@ def test_a_constraint_that_vivado_is_not_given_is_refused(project, calls):
     project.write("a.xdc", "create_clock -period 10 [get_ports clk]\nset_max_delay 2 -from held_reg*")
     (row,) = project.sweep(WITH_SDC, status=1)
     assert row["note"] == "a.xdc:2: the flow vivado cannot honour `set_max_delay`"
+
+
+@pytest.mark.needs("iverilog")
+def test_vivado_reads_the_users_text_with_marks_and_registers_in_its_own_spelling(project, measure, calls):
+    project.write("size.vh", "`define LAST (W - 1)\n")
+    project.write(
+        "a.sv",
+        """
+        `include "size.vh"
+        module stage #(parameter W = 1) (input clk, input [`LAST:0] d, output logic [`LAST:0] held);
+          (* ram_style = "block" *) logic [`LAST:0] words [4];
+          always_ff @(posedge clk) begin words[d[1:0]] <= d; held <= words[held[1:0]]; end
+        endmodule
+        module paced #(parameter W = 2) (input clk, input [W-1:0] a, output logic [W-1:0] y);
+          (* syn_preserve = 1 *) logic [W-1:0] first;
+          (* keep = "true" *) logic [W-1:0] second;
+          (* syn_keep = 0, syn_encoding = "safe,onehot" *) logic [W-1:0] third;
+          stage #(W) core (clk, first, second);
+          always_ff @(posedge clk) {first, third, y} <= {a, second, third};
+        endmodule
+        """,
+    )
+    project.write("a.xdc", "create_clock -period 10 clk\nset_multicycle_path 3 -from [get_cells third_reg*]")
+    (row,) = measure(WITH_SDC.replace("a.v,", "a.sv, keep: [stage], parameters: {W: 3},"))
+    assert (row["status"], "Yosys wrote" in row["note"]) == ("met", False)
+    assert calls("read_verilog")[-2:] == ["read_verilog -sv hdl/a.sv", "read_verilog wrapper.v"]
+    assert "-include_dirs ." in calls("synth_design")[-1]
+    given = (project.folder / "calls.v").read_text()
+    for text in (
+        '(* ram_style = "block" *) logic [`LAST:0] words [4];',
+        '(* keep_hierarchy = "yes", dont_touch = "true" *) module stage #(parameter W = 1)',
+        "module paced #(parameter W = 3)",
+        '(* syn_preserve = 1, dont_touch = "true" *)',
+        '(* keep = "true" *) logic',
+        '(* syn_keep = 0, fsm_encoding = "one_hot" *)',
+    ):
+        assert text in given
+    subprocess.run(["iverilog", "-g2012", "-s", "dse_wrapper", "calls.v"], cwd=project.folder, check=True)
+
+
+def test_a_register_below_the_top_has_vivados_path():
+    given = VivadoSources(Hdl("top", (), {}), instances=frozenset({"core", "core.lanes[1].u"}))
+    assert given.path_of("core.lanes[1].u.block.held") == "dut/core/lanes[1].u/block.held"
+
+
+@pytest.mark.needs("ghdl")
+def test_vivado_reads_vhdl_and_the_export_holds_it(project, measure, calls):
+    project.write("sizes.vhd", "package sizes is constant one : natural := 1; end package;")
+    top = project.write(
+        "top.vhd",
+        """
+        library ieee, util; use ieee.std_logic_1164.all; use util.sizes.all;
+        entity top is
+          generic (N : natural := 1);
+          port (a : in std_logic_vector(N downto one); y : out std_logic);
+        end entity;
+        architecture rtl of top is begin y <= xor a; end architecture;
+        """,
+    )
+    (row,) = measure("""
+        architectures: [{name: it, sources: "*.vhd", top: top, parameters: {N: 4}}]
+        targets: [vivado-xc7s50]
+        constraints: {frequency: 100 MHz}
+        """)
+    assert calls("read_vhdl") == ["read_vhdl -vhdl2008 -library util hdl/sizes.vhd", "read_vhdl -vhdl2008 hdl/top.vhd"]
+    assert "generic (N : natural := 4)" in (project.folder / "calls.vhd").read_text()
+
+    project.dse("export", row["run_id"], "--from", "out", "--out", "run")
+    assert (project.folder / "run/sources/hdl/top.vhd").read_text() == top.read_text()
+    listed = json.loads((project.folder / "run/sources.json").read_text())
+    assert (listed["files"][0], listed["parameters"]) == ({"name": "hdl/sizes.vhd", "library": "util"}, {"N": 4})

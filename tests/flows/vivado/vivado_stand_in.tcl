@@ -50,12 +50,13 @@ command set_param "" {} 2 {
   if {![regexp {^general.maxThreads [1-8]$} $words]} { fail "no parameter $words" }
 }
 command get_parts "" {-quiet ""} 1 { lsearch -all -inline -exact $::parts [lindex $words 0] }
-command read_verilog "" {} 1 { append ::verilog [slurp [lindex $words 0]] }
+command read_verilog "" {-sv ""} 1 { foreach name [lindex $words 0] { append ::verilog [slurp $name] } }
+command read_vhdl "" {-vhdl2008 "" -library {\w+}} 1 { foreach name [lindex $words 0] { spill [setting CALLS].vhd [slurp $name] a } }
 command read_xdc "" {-mode out_of_context} 1 { set ::xdc [lindex $words 0] }
 command get_ports synth_design {} 1 { if {![string match {*p[0-9]*} $words] && ![regexp "input \[\\w, \]*\\m$words\\M" $::verilog]} { fail "no port $words" }; set words }
 command get_cells synth_design {-quiet ""} 1 {
   if {[dict exists $given -quiet]} { return [lindex $words 0] }
-  if {![regexp "dse_dut $words " $::verilog]} { fail "no cell $words" }
+  if {![regexp "\\w $words \\(" $::verilog]} { fail "no cell $words" }
   set words
 }
 command reset_timing synth_design {} 0
@@ -83,7 +84,7 @@ command get_property route_design {} 2 {
 }
 command set_property synth_design {} 3
 command synth_design read_verilog {
-  -top {\w+} -part {[\w-]+} -mode out_of_context -max_dsp 0 -max_bram 0 -max_uram 0 -fsm_extraction off
+  -top {\w+} -part {[\w-]+} -mode out_of_context -max_dsp 0 -max_bram 0 -max_uram 0 -fsm_extraction off -include_dirs {\.}
   -directive default|AreaOptimized_high|AreaOptimized_medium|PerformanceOptimized|AlternateRoutability
 } 0 {
   if {[setting FAULT] eq "licence"} { fail "A valid license was not found for feature 'Synthesis'" }

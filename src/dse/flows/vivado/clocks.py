@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from dse.engine.plan import UnreadableReport
 from dse.flows.clock_logic import enable_notes
@@ -15,11 +15,11 @@ PATHS = "paths.txt"
 """A line for each path: the index of its clock port, the time that it has, and its slack."""
 
 
-def net_names(clock: Clock) -> list[str]:
+def net_names(clock: Clock, path_of: Callable[[str], str]) -> list[str]:
     """Return the names that Vivado may give the output of a divider."""
     public = [alias for alias in clock.aliases if not alias.wire.startswith("$")]
-    of_buses = [f"dut/{wire}[{position}]" for wire, position in public]
-    return [f"dut/{clock.name}", *of_buses, *(f"dut/{wire}" for wire, position in public if not position)]
+    of_buses = [f"{path_of(wire)}[{position}]" for wire, position in public]
+    return [path_of(clock.name), *of_buses, *(path_of(wire) for wire, position in public if not position)]
 
 
 def shortest_periods_ns(paths: str, given_ns: list[float]) -> dict[int, float]:

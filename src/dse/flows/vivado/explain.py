@@ -11,7 +11,7 @@ from dse.flows.vivado.reports import parse_timing
 from dse.netlist.origins.mapped import MappedPath, PathStep, PortBit
 
 _DESIGN = "dut/"
-_NO_INSTANCES = "Vivado is given a flat design, and its reports do not divide it among the instances."
+_NO_INSTANCES = "Vivado optimises across the design's modules, and its reports do not divide it among the instances."
 _OTHER_EDGES = (
     "With several clocks or edges, the path of least slack need not be the one that sets the period, so none is shown. "
     "`dse export` gives Vivado's timing report."
@@ -64,7 +64,7 @@ def _register(pin: str, ports: list[TimedPort]) -> str | PortBit:
     cell = pin.rpartition("/")[0] or pin
     if not cell.startswith(_DESIGN) and (port := port_bit(cell, ports)):
         return port
-    return re.sub(r"_reg((?:\[\d+\])*)$", r"\1", cell.removeprefix(_DESIGN).replace("\\", ""))
+    return re.sub(r"_reg((?:\[\d+\])*)$", r"\1", cell.removeprefix(_DESIGN).replace("\\", "").replace("/", "."))
 
 
 def deliverables(completed: CompletedTrial, write_netlist: Plan) -> Steps[Deliverables]:

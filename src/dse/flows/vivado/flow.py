@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-from dse.engine.plan import CORES, LOG, Blob, Command, Failure, Files, Outcome, Plan, Steps
+from dse.engine.plan import CORES, LOG, Failure, Files, Outcome, Plan, Steps
 from dse.flows import structure
 from dse.flows.base import Flow, Implementation, period_in_ps
-from dse.flows.clock_logic import for_fpga
 from dse.flows.constraints.model import Constraints, fixed_periods_ns
 from dse.flows.constraints.named_registers import lost_register_notes
 from dse.flows.constraints.periods import timing_of
@@ -17,7 +17,16 @@ from dse.flows.vivado import explain
 from dse.flows.vivado.clocks import PATHS, clock_notes, net_names, pulse_periods_ns, shortest_periods_ns
 from dse.flows.vivado.lookup import FOLDER, VIVADO
 from dse.flows.vivado.options import Directives, Options
-from dse.flows.vivado.reports import Power, judge, parse_power, parse_route_status, parse_timing, parse_utilization
+from dse.flows.vivado.reports import (
+    VERDICTS,
+    Power,
+    judge,
+    parse_power,
+    parse_route_status,
+    parse_timing,
+    parse_utilization,
+)
+from dse.flows.vivado.sources import sources_for
 from dse.flows.vivado.user_xdc import PERIOD, VivadoSdc, read_period_ns
 from dse.model.row import Row
 from dse.model.status import Status
@@ -28,11 +37,8 @@ from dse.sources.clocks.tree import Edge
 from dse.sources.elaboration import Circuit
 from dse.verify.plans import RtlVerification
 
-_VERDICTS = {
-    Status.DOES_NOT_FIT: r"^ERROR: \[(DRC UTLZ-1|Place 30-(4|484|487|640))\]",
-    Status.UNROUTABLE: r"^(ERROR|CRITICAL WARNING|WARNING): \[(Route 35-[23]|Constraints 18-1000)\]",
-}
-_ERRORS = r"^ERROR:"
+_ERRORS = r"^ERROR:|could not open \$readmem"
+"""Vivado only warns of a missing memory file."""
 _ULTRASCALE_ROUTING = "AlternateCLBRouting"
 _SEVEN_SERIES = re.compile(r"x[acq]7", re.IGNORECASE)
 
@@ -52,7 +58,7 @@ class Vivado(Flow[Options, Directives]):
     options_type = Options
     settings_type = Directives
     tool_specs = (VIVADO,)
-    position = 4
+    position = 6
     effort = 30.0
     seeded = False
     timing_driven = True
@@ -75,31 +81,33 @@ class Vivado(Flow[Options, Directives]):
             raise Failure(Status.UNAVAILABLE, reason)
         period_ns = period_in_ps(trial.mhz) / 1000  # Vivado counts in picoseconds
         steps = self.settings(trial.strategy)
-        rtlil, taps = yield from _with_timed_enables(circuit)
-        design = yield from structure.as_verilog(rtlil, self.script("attributes.ys", recode_fsms=steps.recode_fsms))
+        given = yield from sources_for(circuit, steps)
+        hdl, taps = given.hdl, given.taps
         merges = yield from structure.expected_merges(circuit, steps)
         extract_fsms = steps.recode_fsms or bool(circuit.synthesis_attributes.encodings)
         constraints = Constraints.of(circuit, period_ns)
         given_ns = [round(each, 3) for each in constraints.periods_ns]
         by_clock = {clock_input(index): each for index, each in enumerate(given_ns)}
         tree = circuit.clock_tree
-        clocks = {"tree": tree, "groups": constraints.groups, "clock_input": clock_input, "net_names": net_names}
-        user = VivadoSdc(circuit, merges) if circuit.sdc else None
+        names = partial(net_names, path_of=given.path_of)
+        clocks = {"tree": tree, "groups": constraints.groups, "clock_input": clock_input, "net_names": names}
+        user = VivadoSdc(circuit, merges, given.path_of) if circuit.sdc else None
         clocks |= {"user_sdc": user.procedures() if user else None, "period_ns": period_ns}
-        commands = self.script("implement.tcl", steps=steps, extract_fsms=extract_fsms, **clocks, **dict(self.options))
+        synthesis = {"hdl": hdl, "steps": steps, "extract_fsms": extract_fsms}
+        commands = self.script("implement.tcl", **synthesis, **clocks, **dict(self.options))
         files: Files = {
-            "design.v": design,
-            "wrapper.v": self._wrapper(circuit, constraints, taps, user.bare_ports if user else set()),
+            **hdl.files,
+            "wrapper.v": self._wrapper(circuit, hdl.top, constraints, taps, user.bare_ports if user else set()),
             "clock.xdc": self.script("clock.xdc", periods_ns=by_clock, clock_buffer=self.options.clock_buffer),
             "implement.tcl": commands,
         }
         outputs = ("route.rpt", "timing.rpt", "utilization.rpt", "routed.dcp", *([] if tree.is_simple else [PATHS]))
         outputs += (LOG, PERIOD) if user else ()
-        command = self._batch("implement.tcl")
-        run = yield Plan("Vivado", files, (command,), outputs, _VERDICTS, _ERRORS, self.options.threads)
+        plan = self._plan("Vivado", files, "implement.tcl", outputs)
+        run = yield replace(plan, verdicts=VERDICTS, cores=self.options.threads)
         checkpoint = self._read_checkpoint(run, period_ns if user else None)
         checkpoint = replace(checkpoint, figures=checkpoint.figures | merges.figures)
-        notes = checkpoint.notes + merges.notes + macros_from_models(circuit)
+        notes = checkpoint.notes + given.notes + merges.notes + macros_from_models(circuit)
         if tree.is_simple:
             return replace(checkpoint, notes=notes)
         periods = shortest_periods_ns(run.text(PATHS), given_ns)
@@ -108,7 +116,7 @@ class Vivado(Flow[Options, Directives]):
         figures = checkpoint.figures | timing_of(circuit, periods)
         return replace(checkpoint, figures=figures, notes=notes + clock_notes(tree, taps), constrained_ns=period_ns)
 
-    def _wrapper(self, circuit: Circuit, constraints: Constraints, taps: Taps, bare_ports: set[str]) -> str:
+    def _wrapper(self, circuit: Circuit, top: str, constraints: Constraints, taps: Taps, bare_ports: set[str]) -> str:
         """Write the measuring wrapper as RTL with real ports, as Vivado synthesises it together with the design.
 
         A port of a divided clock gets a flip-flop on the clock port, so its paths have one period of that.
@@ -121,6 +129,7 @@ class Vivado(Flow[Options, Directives]):
         return self.script(
             "wrapper.v",
             circuit=circuit,
+            top=top,
             ports=constraints.ports,
             bare_ports=bare_ports,
             clocks=[clock_input(index) for index in range(len(tree.ports))],
@@ -138,7 +147,7 @@ class Vivado(Flow[Options, Directives]):
         files: Files = {**implementation.files, "power.tcl": self.script("power.tcl", saif=verification.trace)}
         if verification.trace:
             files["activity.saif"] = yield from activity_as_saif(circuit, verification.trace, period_ns)
-        run = yield Plan("Vivado power", files, (self._batch("power.tcl"),), ("power.rpt",), errors=_ERRORS)
+        run = yield self._plan("Vivado power", files, "power.tcl", ("power.rpt",))
         return _signed_off(parse_power(run.text("power.rpt")), period_ns, has_activity=bool(verification.trace))
 
     def look_inside(self, completed: CompletedTrial, implementation: Implementation) -> Steps[NetlistAnalysis]:
@@ -147,11 +156,12 @@ class Vivado(Flow[Options, Directives]):
 
     def deliverables(self, completed: CompletedTrial, implementation: Implementation) -> Steps[Deliverables]:
         files: Files = {**implementation.files, "netlist.tcl": self.script("netlist.tcl")}
-        write_netlist = Plan("Vivado netlist", files, (self._batch("netlist.tcl"),), ("netlist.v",), errors=_ERRORS)
+        write_netlist = self._plan("Vivado netlist", files, "netlist.tcl", ("netlist.v",))
         return explain.deliverables(completed, write_netlist)
 
-    def _batch(self, tcl_file: str) -> Command:
-        return (self.tool, "-source", tcl_file, "-tclargs", CORES)
+    def _plan(self, name: str, files: Files, tcl_file: str, outputs: tuple[str, ...]) -> Plan:
+        command = (self.tool, "-source", tcl_file, "-tclargs", CORES)
+        return Plan(name, files, (command,), outputs, errors=_ERRORS, licence=self.options.licence(self.target.name))
 
     def _read_checkpoint(self, run: Outcome, with_sdc_ns: float | None) -> Checkpoint:
         """`with_sdc_ns` is the period that Vivado was given together with the user's SDC, if the circuit has one."""
@@ -191,13 +201,6 @@ class Vivado(Flow[Options, Directives]):
         assert timing.period_ns is not None
         files = {"routed.dcp": run.files["routed.dcp"]}
         return Checkpoint(figures, files, tuple(notes), constrained_ns=timing.period_ns)
-
-
-def _with_timed_enables(circuit: Circuit) -> Steps[tuple[Blob, Taps]]:
-    """Show each clock gate's enable at an output, as Vivado times no path to a gate that is a look-up table."""
-    if not circuit.clock_tree.is_gated:
-        return circuit.rtlil, Taps({}, [], {})
-    return (yield from for_fpga((yield from structure.with_barriers(circuit)), circuit.clock_tree, "keep_hierarchy"))
 
 
 def _signed_off(power: Power, period_ns: float, has_activity: bool) -> SignOff:

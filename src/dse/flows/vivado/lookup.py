@@ -4,6 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
+from dse.engine.licences import without_values
 from dse.engine.probing import Tool, ToolMissing, ask, remembered
 from dse.engine.tools import ToolSpec
 from dse.files import data_dir
@@ -27,7 +28,7 @@ def _for_part(vivado: Tool, part: str) -> Tool:
         script = FOLDER / "probe.tcl"
         with tempfile.TemporaryDirectory() as folder:
             run = ask((*vivado.argv, *BATCH, "-source", str(script), "-tclargs", part), Path(folder))
-        said = run.stdout + run.stderr
+        said = without_values(run.stdout + run.stderr)
         if "dse: no such part" in said:
             raise ToolMissing(f"this Vivado has no part {part}. Check the name, or add its family with the installer.")
         if run.returncode or "dse: synthesised" not in said:

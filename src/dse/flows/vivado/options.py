@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
+from dse.flows.external.licensing import LicenceOptions
 from dse.flows.structure import SynthesisSettings
-from dse.model.target import Settings
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]
 
 
-class Options(Settings):
+class Options(LicenceOptions):
     part: Name = Field(description="Vivado's name of the part, such as xc7a200tsbg484-1")
     hard_blocks: bool = Field(default=False, description="Let synthesis use DSP blocks, block RAM and UltraRAM")
     threads: int = Field(default=1, ge=1, le=8, description="The threads of each run, which count against --jobs")

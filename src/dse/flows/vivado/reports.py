@@ -8,6 +8,12 @@ from dse.engine.plan import Failure, UnreadableReport
 from dse.model.row import Row
 from dse.model.status import Status
 
+VERDICTS = {
+    Status.DOES_NOT_FIT: r"^ERROR: \[(DRC UTLZ-1|Place 30-(4|484|487|640))\]",
+    Status.UNROUTABLE: r"^(ERROR|CRITICAL WARNING|WARNING): \[(Route 35-[23]|Constraints 18-1000)\]",
+}
+"""What Vivado's log says of a design that it cannot place or route."""
+
 _RESOLUTION_NS = 0.001
 _WATTS = {"W": 1.0, "mW": 1e-3, "uW": 1e-6}
 

@@ -1,5 +1,7 @@
 """The user's SDC as Vivado gets it, for a circuit on the rising edge of one clock."""
 
+from collections.abc import Callable
+
 from dse.engine.plan import UnreadableReport
 from dse.flows.constraints.model import timed_ports
 from dse.flows.constraints.named_registers import LOST_REGISTERS, check_findable, refusal
@@ -17,7 +19,8 @@ PERIOD = "period.txt"
 class VivadoSdc:
     """Raises Failure, with its line, for each constraint that Vivado is not given."""
 
-    def __init__(self, circuit: Circuit, merges: Merges) -> None:
+    def __init__(self, circuit: Circuit, merges: Merges, path_of: Callable[[str], str]) -> None:
+        self._path_of = path_of
         sdc = circuit.sdc
         assert sdc
         self._ports = {port.name: (number, port) for number, port in enumerate(timed_ports(circuit))}
@@ -57,7 +60,7 @@ class VivadoSdc:
 
     def _locate(self, point: Point, role: Role) -> list[Query]:
         if point.kind == "register":
-            return [("dse_registers", f"dut/{point.wire}_reg{point.name.removeprefix(point.wire)}")]
+            return [("dse_registers", f"{self._path_of(point.wire)}_reg{point.name.removeprefix(point.wire)}")]
         number = self._ports[point.wire][0]
         if point.wire in self.bare_ports:
             return [("get_ports", f"p{number}[{point.position}]")]

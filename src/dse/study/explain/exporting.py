@@ -1,12 +1,14 @@
 """`dse export`: a row's netlist, constraints and reports, with a Makefile that repeats its run."""
 
 import json
+import posixpath
 from contextlib import suppress
 from pathlib import Path
 
 from dse.engine.programs import is_program
 from dse.errors import InputError
 from dse.flows.netlist_analysis import RunFile
+from dse.model.design import Design
 from dse.output import Origin, Output
 from dse.study.explain.makefile import Makefile, bundled, requirements
 from dse.study.explain.rebuilding import Rebuilt
@@ -14,6 +16,7 @@ from dse.templating.rendering import script
 
 _ROW = "row.json"
 _GROUP = "export"
+_SOURCES = "sources"
 _LONGEST_WRITING_S = 2
 
 
@@ -26,6 +29,7 @@ def export_output(out: Path, run_id: str | None, force: bool) -> Output:
         The sources, constraints and netlist are the same in every export of a run, so any difference is one too.
         """
         is_fixed = path.parent == out and path.stem in ("constraints", "netlist", "wrapper")
+        is_fixed = is_fixed or path.is_relative_to(out / _SOURCES)
         if is_fixed or path.relative_to(out).parts[2:3] == ("hdl",) or _exported_run(out) != run_id:
             return Origin.USERS
         is_later = path.stat().st_mtime > started + _LONGEST_WRITING_S
@@ -54,6 +58,21 @@ def export(rebuilt: Rebuilt, output: Output) -> list[str]:
     return list(files)
 
 
+def _sources(design: Design) -> dict[str, str | bytes]:
+    """The user's own files, with a list of all that is needed to compile them."""
+    sources = design.sources
+    about = {
+        "top": design.top,
+        "files": [{"name": unit, "library": sources.libraries.get(unit, "work")} for unit in sources.units],
+        "include_dirs": ["include"] if any(name.startswith("include/") for name in sources.files) else [],
+        "parameters": design.parameters,
+        "defines": design.defines,
+    }
+    files = {**sources.files, **(design.hls.files if design.hls else {}), **(design.sdc.files if design.sdc else {})}
+    named = {f"{_SOURCES}/{posixpath.normpath(name)}": content for name, content in files.items()}
+    return {f"{_SOURCES}.json": json.dumps(about, indent=1) + "\n", **named}
+
+
 def _files(rebuilt: Rebuilt) -> dict[str, str | bytes]:
     row, toolbox = rebuilt.row, rebuilt.engine.toolbox
     delivered = rebuilt.run(rebuilt.flow.deliverables(rebuilt.completed, rebuilt.implementation))
@@ -77,6 +96,7 @@ def _files(rebuilt: Rebuilt) -> dict[str, str | bytes]:
         "README.md": readme,
         "Makefile": makefile.text(str(row.run_id)),
         "requirements.txt": requirements(programs.values(), packages),
+        **_sources(rebuilt.design),
         **makefile.given_files(),
         **{f"programs/{name}": source for name, source in programs.items()},
     }

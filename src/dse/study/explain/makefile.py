@@ -43,7 +43,8 @@ class Makefile:
         self._toolbox = toolbox
         runs = recording.needed_for([result.run for result in results.values()])
         self._names = {run: f"{number:02}-{_plain(run.plan.name)}" for number, run in enumerate(runs, 1)}
-        self.tools = sorted({tool for run in runs for tool in run.plan.tools})
+        started = {command[0] for run in runs for command in run.plan.commands}
+        self.tools = sorted(tool for tool in started if not tool.startswith("./"))
 
     def given_files(self) -> dict[str, bytes]:
         """The files of each step that no earlier step makes."""

@@ -1,0 +1,2 @@
+default:
+  description: The target's own `tool_options`

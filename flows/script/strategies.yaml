@@ -1,0 +1,2 @@
+default:
+  description: The target's own `settings`

@@ -1,0 +1,1 @@
+"""The flow that has edalize configure and run any of its tools."""
