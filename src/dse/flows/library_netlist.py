@@ -1,5 +1,6 @@
 """A netlist of Liberty cells as `dse explain` reads it, with each cell's area and power."""
 
+import gzip
 import re
 from collections import defaultdict
 
@@ -12,7 +13,7 @@ from dse.liberty.library import Library
 from dse.netlist.origins.gates import LogicGate, gate_of
 from dse.netlist.origins.mapped import MappedCell, MappedNetlist
 from dse.power.macro_models import with_single_pins
-from dse.power.records import BY_CELL_FILE, RESULT_FILE, PowerByCell
+from dse.power.records import BY_CELL_FILE, RESULT_FILE, SDF_FILE, PowerByCell
 from dse.sources.yosys_json import TOP, Bit, Module, Netlist
 from dse.templating.rendering import script
 
@@ -84,4 +85,5 @@ def _true_output(kind: Cell, outputs: list[str]) -> str:
 
 def power_deliverables(recording: Recording) -> Deliverables:
     simulation = recording.last("netlist simulation")
-    return {f"reports/{name}": RunFile(simulation, name) for name in (RESULT_FILE, BY_CELL_FILE)}
+    reports: Deliverables = {f"reports/{name}": RunFile(simulation, name) for name in (RESULT_FILE, BY_CELL_FILE)}
+    return reports | {"delays.sdf": gzip.decompress(simulation.content(SDF_FILE)).decode()}

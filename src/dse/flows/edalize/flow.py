@@ -122,7 +122,7 @@ class Edalize(ExternalFlow[Options, StrategySettings]):
         variables = self.variables(circuit, hdl, trial)
         files = self._own_files(circuit, hdl, trial, variables) | self.users_files(variables)
         tool_options = self._tool_options(trial)
-        edam = {"name": _NAME, "toplevel": top, "files": self._listed(hdl, files)}
+        edam: dict[str, object] = {"name": _NAME, "toplevel": top, "files": self._listed(hdl, files)}
         edam |= (
             {"flow_options": tool_options} if is_flow(options.tool) else {"tool_options": {options.tool: tool_options}}
         )
