@@ -92,7 +92,8 @@ def _print_target(target: str, rows: Sequence[Row]) -> None:
         ]
         details = {column: headings.pop(column) for column in moved}
     is_estimated = any(row.activity == "estimated" for row in rows)
-    click.echo(f"\n{', '.join(title)}{' (power marked ~ is estimated, without stimulus)' if is_estimated else ''}")
+    legend = " (power marked ~ is estimated, without stimulus)" if is_estimated else ""
+    click.echo("\n" + textwrap.fill(", ".join(title) + legend, _room()))
     print_rows(rows, headings)
     if details:
         details = {column: column for column in _NAMES if column in headings} | details

@@ -11,6 +11,8 @@ from dse.errors import DseError
 _POLL_S = 0.5
 _SHARE_OF_TIME = 0.008
 """The share of the sweep's time that the table may take of one core. The page may take as much again."""
+_TABLE_ROW_S = 0.0004
+_PAGE_ROW_S = 0.0005
 
 
 @dataclass
@@ -42,11 +44,14 @@ class PacedWriter:
 
 @contextmanager
 def writing_meanwhile(
-    rows: Callable[[], int], write_table: Callable[[], object], write_page: Callable[[], object]
+    rows: Callable[[], int], write_table: Callable[[], object], write_page: Callable[[], object], stored_rows: int
 ) -> Iterator[None]:
-    """While the block runs, write the table and then the page as the number of `rows` rises."""
-    table = PacedWriter(write_table, credit_s=0.1, fixed_s=0.01, row_s=0.001)
-    page = PacedWriter(write_page, credit_s=0.25, fixed_s=0.1, row_s=0.002)
+    """While the block runs, write the table and then the page as the number of `rows` rises.
+
+    `stored_rows` is the number that the folder held before, which each write has to repeat.
+    """
+    table = PacedWriter(write_table, credit_s=0.1, fixed_s=0.01 + _TABLE_ROW_S * stored_rows, row_s=_TABLE_ROW_S)
+    page = PacedWriter(write_page, credit_s=0.25, fixed_s=0.1 + _PAGE_ROW_S * stored_rows, row_s=_PAGE_ROW_S)
     ended = threading.Event()
     started = time.monotonic()
 

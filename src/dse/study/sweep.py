@@ -56,7 +56,7 @@ def sweep(
         store = _Store(folder, session, tasks, current, len(targets) == len(study.targets), draw_page)
         folder.retire(study, current.has_changed, current.has_left, store.arrived())
         try:
-            with writing_meanwhile(store.rows_to_show, store.write_table, store.write_page):
+            with writing_meanwhile(store.rows_to_show, store.write_table, store.write_page, len(folder.stored.rows)):
                 measurements = measure()
         except KeyboardInterrupt:
             if store.write_table(is_running=False):
