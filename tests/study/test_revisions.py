@@ -1,10 +1,12 @@
 """`dse compare --git` on real repositories, with a counter on an iCE40."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from dse.errors import DseError
@@ -148,3 +150,16 @@ def test_nothing_is_written_through_a_link_of_a_revision(repo, tmp_path):
     with pytest.raises(DseError, match="is a link"):
         repository.check_out(repository.revision("linked"), WORKING_TREE, tmp_path / "copy")
     assert precious.read_text() == "mine"
+
+
+def test_the_documented_workflow_writes_its_comment_and_keeps_the_status(repo, tmp_path):
+    guide = (Path(__file__).parents[2] / "docs/guides/guard.md").read_text()
+    steps = msgspec.yaml.decode(guide.partition("```yaml")[2].partition("```")[0])["jobs"]["compare"]["steps"]
+    (script,) = [step["run"] for step in steps if step.get("id") == "compare"]
+    repo.write("rtl/top.v", SLOW)
+    commit(repo, "slow")
+    files = {name: tmp_path / name for name in ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT")}
+    env = os.environ | files | {"RUNNER_TEMP": tmp_path, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    subprocess.run(["bash", "-e", "-c", script], cwd=repo.folder, env=env, check=True, capture_output=True)
+    assert files["GITHUB_OUTPUT"].read_text() == "status=1\n"
+    assert "### Regressions" in files["GITHUB_STEP_SUMMARY"].read_text()

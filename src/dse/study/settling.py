@@ -54,7 +54,8 @@ def table_of(study: Study, measured: Iterable[Row], name: str) -> Table:
 class SeedRunner:
     """Runs further seeds of the trials that finished tasks report, and writes what they show into the tasks' rows."""
 
-    def __init__(self, session: Session, tasks: Sequence[Task], most_seeds: int) -> None:
+    def __init__(self, session: Session, tasks: Sequence[Task], most_seeds: int, revision: str = "") -> None:
+        self._where = f" in {revision}" if revision else ""
         self._session = replace(session, observer=Observer())  # a seed is no row of the study
         self._notice = session.observer.notice
         self._most_seeds = most_seeds
@@ -89,7 +90,9 @@ class SeedRunner:
             return False
         self._asked |= counts
         self._with_power |= for_power
-        self._notice(f"Settling {listed([f'{key[0]} on {key[1]} ({n} seeds)' for key, n in counts.items()])}")
+        self._notice(
+            f"Settling {listed([f'{key[0]} on {key[1]} ({n} seeds)' for key, n in counts.items()])}{self._where}"
+        )
         seeds = {key: [self._task(key, seed) for seed in range(1, n + 1)] for key, n in counts.items()}
         self._session.measure([task for tasks in seeds.values() for task in tasks])
         for key, tasks in seeds.items():

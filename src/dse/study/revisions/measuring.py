@@ -73,7 +73,7 @@ def measure_revisions(request: RevisionRequest, resources: Resources, observer: 
                 goals = [(target, goal) for target in session.look_for_tools() for goal in goals_of(target.flow)]
             tasks = [Task(design, target, goal, takes_sdc_clock=True) for design in designs for target, goal in goals]
             session.measure(tasks)
-            runners.append(SeedRunner(session, tasks, request.most_seeds or 1))
+            runners.append(SeedRunner(session, tasks, request.most_seeds or 1, revision.name))
         if request.most_seeds:
             settle_comparison(runners[0], runners[1], tolerances, request.most_seeds)
         observer.notice(f"{len(engine.started):,} new tool runs")
