@@ -23,6 +23,10 @@ _LOOP = re.compile(rb"\b(?:for|while|repeat)\s*\(")
 _BARE_DEFAULT = re.compile(rb"default\s+[^\s:]")
 _MANY_WORDS = 8192
 """Yosys's own reader takes seconds over a loop that fills this many words, and four times as long for twice as many."""
+_MANY_COMPUTED_WORDS = 128
+"""Yosys's own reader takes minutes over nested loops of an `always` block that compute a table of twice this size."""
+_DECLARED_ARRAY = re.compile(rb"(\w+)\s*\[[^]:]*:[^]]*\]\s*[;,]")
+_WORD_ASSIGNMENT = re.compile(rb"(?:[;)]|\bbegin|\belse)\s*(\w+)\s*\[[^;=]*\]\s*=[^=]")
 _DECLARED_MATRIX = re.compile(rb":[^]\[;]*\]\s*\[[^]]*:[^]]*\]\s*[;,]")
 
 
@@ -68,14 +72,23 @@ def text_for_slang(design: Design) -> Design:
 
 
 def is_slow_in_yosys(design: Design) -> bool:
-    """Whether it has long constant functions or initial loops, which take Yosys's own reader minutes."""
-    if words_filled_by_loops(design) > _MANY_WORDS:
+    """Whether it has long constant functions or loops over large arrays, which take Yosys's own reader minutes."""
+    code = _code(design)
+    if words_filled_by_loops(design) > _MANY_WORDS or _words_computed_by_loops(design, code) >= _MANY_COMPUTED_WORDS:
         return True
-    if not any(len(_LOOP.findall(body)) > 1 for body in _FUNCTION.findall(_code(design))):
+    if not any(len(_LOOP.findall(body)) > 1 for body in _FUNCTION.findall(code)):
         return False
     from dse.sources.verilog.used_text import has_long_constant_call
 
     return has_long_constant_call(structure.parse_verilog(design.sources, defines=synthesis_defines(design)), design)
+
+
+def _words_computed_by_loops(design: Design, code: bytes) -> int:
+    if len(_LOOP.findall(code)) < 2 or set(_DECLARED_ARRAY.findall(code)).isdisjoint(_WORD_ASSIGNMENT.findall(code)):
+        return 0
+    from dse.sources.verilog.used_text import largest_computed_array
+
+    return largest_computed_array(structure.parse_verilog(design.sources, defines=synthesis_defines(design)), design)
 
 
 def words_filled_by_loops(design: Design) -> int:

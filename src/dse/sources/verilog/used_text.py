@@ -86,6 +86,19 @@ def largest_filled_array(parsed: Parsed, design: Design) -> int:
     return largest
 
 
+def largest_computed_array(parsed: Parsed, design: Design) -> int:
+    """The number of words in the largest array that nested loops of an `always` block assign with `=`."""
+    assignments = []
+    for top in parsed.elaborated(design.top, design.parameters).getRoot().topInstances:
+        for block in find_in(top, SymbolKind.ProceduralBlock):
+            if block.procedureKind == ProceduralBlockKind.Always:
+                for outer in find_in(block, StatementKind.ForLoop):
+                    for inner in find_in(outer.body, StatementKind.ForLoop):
+                        assignments += find_in(inner.body, ExpressionKind.Assignment)
+    targets = [each.left for each in assignments if not each.isNonBlocking]
+    return max((_words(each.value.type) for each in targets if each.kind == ExpressionKind.ElementSelect), default=0)
+
+
 def _words(kind: Node) -> int:
     kind = kind.canonicalType
     return kind.range.width * _words(kind.elementType) if kind.kind == SymbolKind.FixedSizeUnpackedArrayType else 1
