@@ -6,7 +6,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 BROWSER := $(if $(shell command -v chromium || command -v chromium-browser || command -v google-chrome),,chromium)
 TEST_PACKAGES := opensta iverilog verilator g++ ccache ghdl tcl git iproute2 libpython3-dev python3-tk $(BROWSER) \
-	poppler-utils texlive-latex-recommended
+	poppler-utils texlive-latex-recommended yosys
 
 # Into the user's default cache, where dse finds a library whatever DSE_CACHE_DIR is.
 FETCH_OSU018 := DSE_CACHE_DIR= .venv/bin/dse fetch osu018
