@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import get_args
 
-from dse.analysis.load.table_row import AnyRow
+from dse.analysis.load.table_row import AnyRow, TableRow
 from dse.analysis.metrics import READABLE_COLUMNS
 from dse.errors import InputError, suggestion
-from dse.model.columns import Column, is_reserved
+from dse.model.columns import Column
 from dse.model.own_metrics import OwnMetric
 from dse.model.row import CLOCK_PREFIX, HeldBack
 from dse.model.status import Status
@@ -52,7 +52,7 @@ def _checked(name: str, value: object) -> object:
         if not isinstance(value, dict):
             raise ValueError(f"expected an object, not {value!r}.")
         if name == "texts":  # a heading such as `tools` must not hide the row's own field
-            return {f"{key} (text)" if is_reserved(key) and key.islower() else key: str(value[key]) for key in value}
+            return {f"{key} (text)" if key in TableRow.__dataclass_fields__ else key: str(value[key]) for key in value}
         return value if name == "constants" else {key: str(entry) for key, entry in value.items()}
     return value
 

@@ -41,8 +41,10 @@ class Sheet:
     """The headings of the columns that are none of ours. Each row has their cells under `texts`."""
 
 
-def read_csv(text: str, source: str, max_rows: int, wanted: Collection[str] = READABLE_COLUMNS) -> Sheet:
-    """Read the parameters and the `wanted` columns in our units, and keep every other column as text."""
+def read_csv(
+    text: str, source: str, max_rows: int, wanted: Collection[str] = READABLE_COLUMNS, keeps_text: bool = True
+) -> Sheet:
+    """Read the parameters and the `wanted` columns in our units, and with `keeps_text` every other column as text."""
     delimiter = _delimiter(text, source)
     records = _records(text, delimiter, source)
     header_place, header = next(record for record in records if is_header(record[1]))
@@ -54,7 +56,7 @@ def read_csv(text: str, source: str, max_rows: int, wanted: Collection[str] = RE
     width = max(index for index, column in enumerate(columns, 1) if column.heading)
     # Words come first, then our own names before their synonyms, and area before what is divided by it.
     order = sorted(
-        (item for item in enumerate(columns) if item[1].heading),
+        (item for item in enumerate(columns) if item[1].heading and (keeps_text or item[1].kind != "free text")),
         key=lambda item: (item[1].kind == "figure", item[1].name != "area", item[1].is_synonym),
     )
 
@@ -98,7 +100,7 @@ class _CellReader:
         for place, cells in lines.items():
             for index, column in figures:
                 cell = cells[index]
-                if cell not in self._parts and not _is_unknown(cell):
+                if cell and cell not in self._parts and not _is_unknown(cell):
                     match = _FIGURE.fullmatch(cell.translate(_PLAIN))
                     self._parts[cell] = (match[1], match[2], match[3]) if match else (cell, "", "")
                     places.setdefault(self._parts[cell][0], f"{place}, column {column.heading}")

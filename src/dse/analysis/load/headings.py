@@ -43,7 +43,7 @@ _ONLY_BESIDE = (("source", "citation", "technology"), ("node", "technology", "ci
 """Words with other meanings too, the column that each names, and the column without which it does not."""
 _BARE_UNITS = {"ge": "area", "kge": "area", "mhz": "fmax_mhz", "mbps": "throughput_gbps", "gbps": "throughput_gbps"}
 _FOR_THE_DESIGN = ("work", "implementation")
-_BRACKETS = re.compile(r"(.*?)\s*[(\[](.*)[)\]]")
+_BRACKETS = re.compile(r"(.*?)\s*[(\[\uff08](.*)[)\]\uff09]")
 _AT_CLOCK = re.compile(r"[\s,]*(?:@|\bat\b)\s*(\d+(?:\.\d+)?)\s*([kMG]?Hz)", re.IGNORECASE)
 
 

@@ -163,7 +163,7 @@ def with_trials(table: Table) -> Table:
 
 def load_series(file: Path, row_type: type[AnyRow], wanted: Collection[str] = READABLE_COLUMNS) -> list[AnyRow]:
     """Read a CSV that holds many rows for each design, target and constraint: trials, or a history."""
-    sheet = read_csv(_text(file), str(file), MAX_TRIALS, wanted)
+    sheet = read_csv(_text(file), str(file), MAX_TRIALS, wanted, keeps_text=False)
     return [typed_row(cells, place, row_type) for place, cells in sheet.rows.items()]
 
 

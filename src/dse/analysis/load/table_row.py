@@ -1,9 +1,11 @@
 """A row as the analysis reads it: the results table's columns, with the figures of merit that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter, methodcaller
 from typing import Annotated, TypeVar
 
+from dse.model.own_metrics import OwnMetric
 from dse.model.row import Cell, Heading, Row
 from dse.model.status import MEASURED
 
@@ -55,6 +57,11 @@ Rows = dict[str, TableRow]
 """Rows by label: the design's name, followed by the constraint where a design has several rows."""
 
 
+def _reader(metric: str) -> Callable[[Row], float | None]:
+    """The quickest way to a metric's value, as rankings and fronts read every row many times."""
+    return methodcaller("number", metric) if isinstance(metric, OwnMetric) else attrgetter(metric)
+
+
 def figure(row: Row, metric: str) -> float:
     """The row's value of a metric that it is known to have."""
     value = row.number(metric)
@@ -64,12 +71,13 @@ def figure(row: Row, metric: str) -> float:
 
 def figures(rows: Mapping[str, Row], metric: str) -> dict[str, float]:
     """The values of a metric by label, for the rows that have it."""
-    return {label: value for label, row in rows.items() if (value := row.number(metric)) is not None}
+    read = _reader(metric)
+    return {label: value for label, row in rows.items() if (value := read(row)) is not None}
 
 
 def having(rows: Mapping[str, AnyRow], *metrics: str) -> dict[str, AnyRow]:
     """The rows that have all of these metrics."""
     kept = dict(rows)
-    for metric in metrics:
-        kept = {label: row for label, row in kept.items() if row.number(metric) is not None}
+    for read in map(_reader, metrics):
+        kept = {label: row for label, row in kept.items() if read(row) is not None}
     return kept

@@ -8,7 +8,8 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, product
 
 from dse.report.tables.tabular import Field
 
@@ -72,8 +73,14 @@ class Layout:
     def width_pt(self) -> float:
         return sum(column.width_pt for column in self.columns) + 2 * self.size.padding_pt * (len(self.columns) - 1)
 
+    @cached_property
+    def wraps(self) -> bool:
+        return any(column.wraps for column in self.columns)
+
     def lines_of(self, row: int) -> int:
         """The height of a row, in lines of text."""
+        if not self.wraps:
+            return 1
         shares = (text_width(each.field.cells[row], self.size) / each.width_pt for each in self.columns if each.wraps)
         return max((math.ceil(1.2 * share) if share > 1 else 1 for share in shares), default=1)
 
@@ -89,16 +96,15 @@ def fit(fields: Sequence[Field], width_pt: float) -> list[Layout]:
     order. Only then is it split.
     """
     room = _SPARE * width_pt
-    if (layout := _laid_out(fields, _ROOMY)).width_pt <= room:
-        return [layout]
-    for size in (_CLOSE, _TIGHT):
-        for most in sorted({field.optional for field in fields}, reverse=True):
-            if (layout := _laid_out([field for field in fields if field.optional <= most], size)).width_pt <= room:
-                return [layout]
-    return list(_split([field for field in fields if not field.optional], room))
+    ranks = sorted({field.optional for field in fields}, reverse=True)
+    for size, most in [(_ROOMY, ranks[0]), *product((_CLOSE, _TIGHT), ranks)]:
+        if (layout := _laid_out([field for field in fields if field.optional <= most], size)).width_pt <= room:
+            return [layout]
+    return list(_split([field for field in fields if not field.optional], width_pt))
 
 
-def _split(fields: Sequence[Field], room: float) -> Iterator[Layout]:
+def _split(fields: Sequence[Field], width_pt: float) -> Iterator[Layout]:
+    room = _SPARE * width_pt
     layout = _wrapped(_laid_out(fields, _TIGHT), room)
     keys = [field for index, field in enumerate(fields) if field.is_key or not index]
     if _wrapped(_laid_out(keys, _TIGHT), 0).width_pt > _MOST_KEYS_SHARE * room:
@@ -111,8 +117,8 @@ def _split(fields: Sequence[Field], room: float) -> Iterator[Layout]:
         index for index in range(1, len(rest)) if not rest[index].over or rest[index].over != rest[index - 1].over
     ]
     half = min(between_groups or range(1, len(rest)), key=lambda index: abs(2 * index - len(rest) - 0.5))
-    yield from _split([*keys, *rest[:half]], room)
-    yield from _split([*keys, *rest[half:]], room)
+    yield from fit([*keys, *rest[:half]], width_pt)
+    yield from fit([*keys, *rest[half:]], width_pt)
 
 
 def unbroken_parts(text: str, width_pt: float) -> Iterator[str]:
@@ -143,7 +149,8 @@ def _column(field: Field, size: Size) -> FittedColumn:
     name, unit = heading_parts(field.heading, size)
     if field.numeric:  # each cell is padded to the most decimals, and a minus is as wide as a plus
         whole, decimals = zip(
-            *((a, b + c) for a, b, c in (cell.replace("-", "+").partition(".") for cell in field.cells)), strict=True
+            *((a, b + c) for a, b, c in (cell.replace("-", "+").partition(".") for cell in dict.fromkeys(field.cells))),
+            strict=True,
         )
         widest = sum(_widest(parts, size) for parts in (whole, decimals))
     else:
@@ -159,7 +166,7 @@ def _column(field: Field, size: Size) -> FittedColumn:
 
 
 def _widest(cells: Sequence[str], size: Size) -> float:
-    return max(text_width(cell, size) for cell in heapq.nlargest(50, set(cells), key=lambda cell: (len(cell), cell)))
+    return max(text_width(cell, size) for cell in heapq.nlargest(50, dict.fromkeys(cells), key=len))
 
 
 def _wrapped(layout: Layout, room: float) -> Layout:

@@ -1,7 +1,6 @@
 """A table as LaTeX that fits a paper's column and page. It needs the booktabs package and no other."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from string import ascii_lowercase
@@ -31,7 +30,7 @@ _ESCAPES = str.maketrans(
     }
 )
 _SPANNED = "\0"
-"""Stands for a cell of the heading that the one to its left covers."""
+"""Stands for a cell that the one to its left covers."""
 _PAGE_LINES = 48
 """The lines of small type on a page of 193 mm, less the rules and the space around a caption."""
 _NARROWEST_NOTES_PT = 200
@@ -41,7 +40,7 @@ _FLOATS_AT_ONCE = 12
 
 
 def latex_text(text: str) -> str:
-    return re.sub(r"-(?=-)", "-\0", printable(text)).translate(_ESCAPES).replace("\0", "{}")
+    return printable(text).replace("--", "-\0-").replace("--", "-\0-").translate(_ESCAPES).replace("\0", "{}")
 
 
 def latex(listing: Listing, label: str | None = None, width_pt: float = LNCS_WIDTH_PT) -> str:
@@ -52,11 +51,11 @@ def latex(listing: Listing, label: str | None = None, width_pt: float = LNCS_WID
     listing = listing.for_paper or listing
     caption = latex_text(" ".join(filter(None, (f"{listing.title}.", listing.caption, listing.setting))))
     fields, notes = _with_marks(listing)
-    tabulars = [
-        _tabular(layout, rows, listing, notes, width_pt)
-        for layout in fit(fields, width_pt)
-        for rows in _pages(layout, listing, notes, len(caption) / (_LETTERS_PER_PT * width_pt) * 1.25)
-    ]
+    tabulars = []
+    for layout in fit(fields, width_pt):
+        pages = list(_pages(layout, listing, notes, 1.25 * len(caption) / (_LETTERS_PER_PT * width_pt)))
+        body = _body(layout, {rows.start for rows in pages})
+        tabulars += [_tabular(layout, body, rows, listing, notes, width_pt) for rows in pages]
     if label is None:
         return f"% \\caption{{{caption}}}\n" + "\\par\\medskip\n".join(f"\\noindent{each}" for each in tabulars)
     floats = []
@@ -111,7 +110,7 @@ def _pages(layout: Layout, listing: Listing, notes: str, caption_lines: float) -
     yield range(first, count)
 
 
-def _tabular(layout: Layout, rows: range, listing: Listing, notes: str, width_pt: float) -> str:
+def _tabular(layout: Layout, body: Sequence[str], rows: range, listing: Listing, notes: str, width_pt: float) -> str:
     columns, size = layout.columns, layout.size
     across = f"\\multicolumn{{{len(columns)}}}"
     lines = [
@@ -121,8 +120,7 @@ def _tabular(layout: Layout, rows: range, listing: Listing, notes: str, width_pt
         *_head(layout),
         "\\midrule",
     ]
-    decimals = [max(len(_decimals(cell)) for cell in column.field.cells) for column in columns]
-    title = next((listing.blocks[row] for row in range(rows.start, -1, -1) if listing.blocks.get(row)), "")
+    title = next((title for row, title in reversed(list(listing.blocks.items())) if title and row <= rows.start), "")
     for row in rows:
         if row != rows.start and row in listing.blocks:
             title = listing.blocks[row]
@@ -130,7 +128,7 @@ def _tabular(layout: Layout, rows: range, listing: Listing, notes: str, width_pt
         if title:
             lines.append(f"{across}{{@{{}}l@{{}}}}{{\\emph{{{latex_text(title)}}}}} \\\\")
         title = ""
-        lines.append(_line(_cells(columns, decimals, row, is_first=row == rows.start)))
+        lines.append(body[row])
     lines.append("\\bottomrule")
     if notes:
         width = min(max(0.98 * layout.width_pt, _NARROWEST_NOTES_PT), 0.97 * width_pt)
@@ -140,7 +138,7 @@ def _tabular(layout: Layout, rows: range, listing: Listing, notes: str, width_pt
 
 
 def _line(cells: Sequence[str]) -> str:
-    return f"{' & '.join(cells)} \\\\"
+    return " & ".join(cells).replace(f" & {_SPANNED}", "") + " \\\\"
 
 
 def _head(layout: Layout) -> list[str]:
@@ -171,7 +169,7 @@ def _head(layout: Layout) -> list[str]:
         below += [_stacked([*each.heading, each.unit]) for each in group]
     depth = max(map(len, above))
     stacks = [[""] * (depth - len(stack)) + stack for stack in above]
-    upper = [_line([cell for cell in row if cell != _SPANNED]) for row in zip(*stacks, strict=True)]
+    upper = [_line(row) for row in zip(*stacks, strict=True)]
     return [*upper, "".join(rules), _line(below)]
 
 
@@ -180,37 +178,48 @@ def _stacked(lines: Sequence[str]) -> str:
     return texts[0] if len(texts) == 1 else "\\shortstack[r]{" + "\\\\".join(texts) + "}"
 
 
-def _decimals(cell: str) -> str:
-    """A number's point and what follows it."""
-    return "".join(cell.partition(".")[1:]) if "." in cell and NUMBER.fullmatch(cell) else ""
-
-
-def _cells(columns: Sequence[FittedColumn], decimals: Sequence[int], row: int, is_first: bool) -> list[str]:
-    cells = []
-    for over, members in groupby(zip(columns, decimals, strict=True), lambda pair: pair[0].field.over):
+def _body(layout: Layout, first_rows: Collection[int]) -> list[str]:
+    """The line of each row. The first row of a tabular has its name even if the row above had the same."""
+    texts: list[list[str]] = []
+    for over, members in groupby(layout.columns, lambda column: column.field.over):
         group = list(members)
-        if over and row in group[0][0].field.spanning:
-            cells.append(f"\\multicolumn{{{len(group)}}}{{c}}{{{_cell(group[0][0], 0, row, is_first)}}}")
-        else:
-            cells += [_cell(column, places, row, is_first) for column, places in group]
+        cells = [_cells(column, first_rows) for column in group]
+        for row in group[0].field.spanning if over else ():
+            cells[0][row] = f"\\multicolumn{{{len(group)}}}{{c}}{{{cells[0][row]}}}"
+            for covered in cells[1:]:
+                covered[row] = _SPANNED
+        texts += cells
+    return [_line(row) for row in zip(*texts, strict=True)]
+
+
+def _cells(column: FittedColumn, first_rows: Collection[int]) -> list[str]:
+    field = column.field
+    if field.numeric:
+        cells = _numbers(field)
+    elif column.wraps:
+        parts = (unbroken_parts(printable(cell), column.width_pt) for cell in field.cells)
+        cells = ["\\allowbreak{}".join(map(latex_text, each)) for each in parts]
+    else:
+        cells = list(map(latex_text, field.cells))
+    for row in field.repeats:
+        if row not in first_rows and not (field.marks and field.marks[row]):
+            cells[row] = ""
+    for command, arguments in (("~\\cite", field.citations), ("\\textsuperscript", field.marks)):
+        for row, argument in enumerate(arguments):
+            cells[row] += f"{command}{{{argument}}}" * bool(argument)
+    if column.wraps:
+        return [f"\\parbox[t]{{{column.width_pt:.0f}pt}}{{\\raggedright\\strut {cell}\\strut}}" for cell in cells]
     return cells
 
 
-def _cell(column: FittedColumn, decimals: int, row: int, is_first: bool) -> str:
-    field = column.field
-    cell = "" if row in field.repeats and not (is_first or (field.marks and field.marks[row])) else field.cells[row]
-    if field.numeric and NUMBER.fullmatch(cell):
-        text = cell.replace("-", "$-$")
-        if row in field.bold:
-            text = f"{{\\fontseries{{b}}\\selectfont {text}}}"  # these digits are as wide as the plain ones
-        if padding := ("." + "0" * decimals)[len(_decimals(cell)) : decimals]:
-            text += f"\\phantom{{{padding}}}"
-    elif column.wraps:
-        text = "\\allowbreak{}".join(map(latex_text, unbroken_parts(printable(cell), column.width_pt)))
-    else:
-        text = latex_text(cell)
-    if field.citations and field.citations[row]:
-        text += f"~\\cite{{{field.citations[row]}}}"
-    if field.marks and field.marks[row]:
-        text += f"\\textsuperscript{{{field.marks[row]}}}"
-    return f"\\parbox[t]{{{column.width_pt:.0f}pt}}{{\\raggedright\\strut {text}\\strut}}" if column.wraps else text
+def _numbers(field: Field) -> list[str]:
+    """The cells, with space in place of the decimals that a number lacks, so that all points are aligned."""
+    decimals = {cell: len(cell.partition(".")[2]) for cell in set(field.cells) if NUMBER.fullmatch(cell)}
+    most = max(decimals.values(), default=0)
+    cells = [cell.replace("-", "$-$") if cell in decimals else latex_text(cell) for cell in field.cells]
+    for row in field.bold:
+        cells[row] = f"{{\\fontseries{{b}}\\selectfont {cells[row]}}}"  # these digits are as wide as the plain ones
+    for row, cell in enumerate(field.cells):
+        if (own := decimals.get(cell, most)) < most:
+            cells[row] += f"\\phantom{{{'.' * (not own)}{'0' * (most - own)}}}"
+    return cells

@@ -32,6 +32,7 @@ _MOST_PARAMETERS = 4
 _DIGITS = 5
 _UNKNOWN = "\u2013"
 _LABELS = {"throughput_per_area": "Thr./area", "energy_pj_per_bit": "Energy", "dsps": "DSPs", "brams": "BRAMs"}
+_OF_THE_CIRCUIT = ("area", "area_um2", "luts", "ffs", "dsps", "brams", "fmax_mhz", "period_ns")
 _THOUSANDTHS = {"Gbps": "Mbps", "Mbps": "kbps", "mW": "µW", "pJ": "fJ"}
 _OF_THE_POWER_METHOD = ("estimated", "zero-delay", "modelled")
 """The qualifiers that the sentence on power makes needless."""
@@ -205,7 +206,10 @@ def _fields(name: str, lines: Sequence[_Line], workloads: Sequence[str], marks_b
     """The column's field, or one for each workload if its figures depend on that."""
     differs = any(len({row.cell(name) for row in _rows([line])}) > 1 for line in lines)
     views: dict[str | None, list[_Shown | None]] = {None: [next(iter(line.by_workload.values())) for line in lines]}
-    if len(workloads) > 1 and (differs or rests_on(name, ("throughput_gbps", *OF_POWER))):
+    # Only where every design ran every workload do equal figures show that the workload does not matter.
+    has_all = all(line.under(workload) for line in lines for workload in workloads)
+    may_differ = rests_on(name, ("throughput_gbps", *OF_POWER)) or (not has_all and name not in _OF_THE_CIRCUIT)
+    if len(workloads) > 1 and (differs or (may_differ and is_figure(name))):
         views = {workload: [line.under(workload) for line in lines] for workload in workloads}
     rows = _rows(lines)
     is_number = is_figure(name)

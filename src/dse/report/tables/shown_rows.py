@@ -12,7 +12,7 @@ from dse.analysis.ranking import best_first
 from dse.model.own_metrics import OwnMetric
 from dse.model.qualifiers import Qualifier
 
-_MOST_TIED = 100
+_MOST_TIED = 40
 
 
 def leading_metric(found: Findings, wanted: str | None = None) -> str | None:
