@@ -237,6 +237,7 @@ def test_a_replay_has_the_stored_script_and_runs_a_strangers_only_when_told(proj
     ("old", "new", "words"),
     [
         ("[acme, -f, run.py]", "acme -f run.py", "a list of words"),
+        ("[acme, -f, run.py]", "[env, CDS_LIC_FILE=5280@keys.invalid, acme]", "set CDS_LIC_FILE in your environment"),
         ("[acme, -f, run.py]", "[bin/acme]", "list bin/acme in `files`"),
         ("[run.py.j2]", "[run.py.j2, area.rpt]", "which is among the `files`"),
         ("[run.py.j2]", "[run.py.j2, broken.tcl.j2]", "broken.tcl.j2:2:"),
@@ -311,3 +312,30 @@ def test_the_vendors_examples_are_tcl_that_runs_to_its_end(project, measure):
     config = (project.folder / "dse.yaml").read_text().replace("- script-osu018", "")
     rows = measure(config.replace("[crc32]", "[{name: top, sources: top.v, top: top, keep: [inner]}]"))
     assert [(row["status"], row["area"], row["fmax_mhz"]) for row in rows] == [("met", "50.5", "250")] * 2
+
+
+def test_a_shell_script_that_reads_no_option_is_not_asked_for_its_version(project, measure, vendor):
+    program = project.write("bin/flow", '#!/bin/sh\nprintf x >> "$CALLS"\nexec python3 run.py\n')
+    program.chmod(0o755)
+    (row,) = measure(vendor().replace("[acme, -f, run.py]", f"[{program}]"))
+    assert (row["status"], calls(project)) == ("met", 1)
+
+
+@OPEN_TOOLS
+def test_the_guide(project, measure):
+    text = (ROOT / "docs/guides/own-script.md").read_text()
+    files = dict(re.findall(r"(?s)Save this as\s`([^`]+)`:\n\n```\w+\n(.*?)```", text))
+    project.write("synth.tcl.j2", files["synth.tcl.j2"])
+    (row,) = measure(files["dse.yaml"].replace("[crc32, sort4]", "[crc32]"))
+    assert (row["status"], row["verified"], row["power_method"], row["area_unit"]) == ("met", "netlist", "timed", "um2")
+
+
+def test_a_value_stays_text_in_a_command(measure, vendor):
+    config = vendor("assert sys.argv[3] == '$(exit) ;'", "settings: {v: '$(exit) ;'},")
+    for command, status in (
+        ('[acme, -f, run.py, "{{ settings.v }}"]', "met"),
+        ('[sh, -c, "acme -f run.py {{ settings.v | shell }}"]', "met"),
+        ('[sh, -c, "acme -f run.py {{ settings.v }}"]', "error"),
+    ):
+        (row,) = measure(config.replace("[acme, -f, run.py]", command))
+        assert (row["status"], "Add the filter" in row["note"]) == (status, status == "error")

@@ -17,6 +17,7 @@ TEMPLATE = ".j2"
 SCRIPT_SUFFIXES = (TEMPLATE, ".tcl", ".sh", ".py", ".mk", ".ys", ".do", ".sdc", ".xdc", ".ucf", ".lpf", ".pcf", ".cst")
 _PLAIN_NAME = re.compile(r"(?:[\w.][\w.+-]*/)*[\w.][\w.+-]*", re.ASCII)
 _FIXED_CLOCK = re.compile(r"^\s*create_clock\b.*-period\s+[\d.]", re.MULTILINE)
+_LICENCE_SERVER = re.compile(r"([A-Z_]*(?:LICEN[SC]E|_LIC)[A-Z_]*)\W{1,6}\d+@\w")
 _TAKEN = ("Makefile", LOG, "tmp", "hdl")
 
 
@@ -66,6 +67,8 @@ class ExternalOptions(LicenceOptions):
         for column, figure in self.figures.items():
             if "{" not in figure.file and check_name(figure.file) in names:
                 raise ValueError(f"the figure {column} would be read from {figure.file}, which is among the `files`")
+        if server := _LICENCE_SERVER.search(self.model_dump_json()):
+            raise ValueError(f"a target is stored with its results, so set {server[1]} in your environment, not in it")
         text = "\n".join(self.scripts.values())
         if "slack_ns" in self.figures and _FIXED_CLOCK.search(text) and not re.search(r"\{.*\bperiod_[np]s", text):
             raise ValueError("a script gives `create_clock` a fixed period. Write {{ period_ns }}, in a .j2 file")

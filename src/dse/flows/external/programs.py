@@ -30,12 +30,19 @@ class _Program(ToolSpec):
         if not path:
             raise ToolMissing(f"{name} is not {'a program' if '/' in name else 'on PATH'}.")
         real = path.resolve()
-        option = given[0] if given else _VERSION_OPTIONS.get(path.name, "--version")
+        option = given[0] if given else _VERSION_OPTIONS.get(path.name, "" if _ignores_options(real) else "--version")
         stated = _stated_version(path, option) if option else None
         return Tool((str(path),), f"{stated or real} (checksum {files_version(real.parent, [real])})")
 
 
 PROGRAM = _Program("program", purpose="")
+
+
+def _ignores_options(program: Path) -> bool:
+    """Whether it is a shell script that would do its whole work when it is asked for its version."""
+    with program.open("rb") as file:
+        is_shell_script = re.match(rb"#!.*[/ ](?:ba|da|k|z|c|tc)?sh\b", file.readline(200))
+        return bool(is_shell_script) and not re.search(rb"-version|\$[@*]|\$\{@|\$argv", file.read())
 
 
 def _stated_version(program: Path, option: str) -> str | None:

@@ -27,12 +27,14 @@ from dse.power.sign_off import STA_OUTPUTS, SignOff, simulate_netlist
 from dse.records import JOB, encode
 from dse.sources.elaboration import Circuit
 from dse.sources.supplied.cells import Supply
-from dse.templating.rendering import render_word
+from dse.templating.user_scripts import UserScripts
 from dse.verify.plans import RtlVerification
 
 _NETLIST = "netlist.v"
 _AS_LEFT = "as_left.v"
 _READING = "netlist reading"
+_BEFORE_CODE = ("-c", "-ec", "-lc", "-x", "-p", "-execute")
+"""The options after which a shell, Python, Design Compiler, Yosys or Genus takes code."""
 _AREA_TOLERANCE = 0.02
 
 
@@ -112,7 +114,7 @@ class Script(ExternalFlow[Options, StrategySettings]):
             netlist = _NETLIST
             files[netlist] = ""  # which it stays, if the script leaves none
         outputs = [*reports.values(), *([netlist] if netlist else [])]
-        run = yield self.plan(hdl, files, self._command(variables), outputs, self._started())
+        run = yield self.plan(hdl, files, self._command(variables, trial), outputs, self._started())
 
         figures = self.read_figures(run, reports, time_unit)
         if library and figures.area is None and figures.area_um2 is not None:
@@ -132,9 +134,16 @@ class Script(ExternalFlow[Options, StrategySettings]):
             raise Failure(Status.ERROR, f"the library counts time in {of_library:g} ns: give the tool's `time_unit`")
         return unit
 
-    def _command(self, variables: dict[str, object]) -> Command:
+    def _command(self, variables: dict[str, object], trial: Trial) -> Command:
+        """Render the command. A value needs no filter in a word, unless that word is code, as it is after `-c`."""
+        command = self.options.command
+        words = {f"word {number}": word for number, word in enumerate(command[1:], 2)}
+        as_text, as_code = UserScripts(words), UserScripts(words, self._values(trial.strategy))
         try:
-            arguments = [render_word(word, variables) for word in self.options.command[1:]]
+            arguments = [
+                (as_code if before in _BEFORE_CODE else as_text).render(name, variables)
+                for before, name in zip(command, words, strict=False)
+            ]
         except InputError as error:
             raise Failure(Status.ERROR, f"`command`: {error}") from None
         if any("\n" in word for word in arguments):
