@@ -14,7 +14,7 @@ from dse.analysis import compare as comparing
 from dse.analysis import findings
 from dse.analysis.frame import to_frame
 from dse.analysis.load import table
-from dse.analysis.load.joining import join
+from dse.analysis.load.joining import load_joined
 from dse.analysis.metrics import ALL_COLUMNS, TRIAL_COLUMNS
 from dse.analysis.question import Question
 from dse.config import units
@@ -75,7 +75,8 @@ def load_results(source: str | Path) -> pd.DataFrame:
     """Read a table of results into a DataFrame, and derive the figures that follow from others.
 
     The frame has every column of the results table, whatever its source holds. Then come `volume`, `area_latency`,
-    `area_period`, `useful_mw` and `param_<name>`. Text is `string`, counts are `Int64` and the rest is `float64`.
+    `area_period`, `useful_mw`, the columns of quoted rows, your own metrics, a CSV's other text, and `param_<name>`.
+    Text is `string`, counts are `Int64` and the rest is `float64`.
     An unknown value is missing, never 0. `frame.attrs["notes"]` lists what was assumed in reading.
     `frame.attrs["partial"]` is a warning if the table's sweep is still running or was stopped, and otherwise None.
 
@@ -113,16 +114,16 @@ def analyze(source: str | Path | Sequence[str | Path], **options: Any) -> Json:
 
     Args:
         source: A results folder or a CSV file. A list of them is joined.
-        **options: The options of `dse analyze`. `designs`, `exclude`, `targets`, `workloads`, `metrics`, `limits`
-            and `pareto` are lists of text, in which a front is written as `"area,throughput"`. `exchange` and
-            `rename` are lists of pairs, and `rename` may be a dict. `reference`, `best` and `against` are text.
+        **options: The options of `dse analyze`. `designs`, `exclude`, `targets`, `workloads`, `metrics`, `limits`,
+            `group_by` and `pareto` are lists of text, in which a front is written as `"area,throughput"`. `exchange`
+            and `rename` are lists of pairs, and `rename` may be a dict. `reference`, `best` and `against` are text.
             `reference_competes` and `at_requested_clock` are true or false, and `planes` is a number.
 
     Example:
         analysis = dse.analyze("results/blamka", targets=["ecp5"], limits=["area < 5000 LUT"], best="throughput")
         print(analysis["targets"][0]["recommendation"]["design"])
     """
-    for name in ("designs", "exclude", "targets", "workloads", "metrics", "pareto", "limits"):
+    for name in ("designs", "exclude", "targets", "workloads", "metrics", "pareto", "limits", "group_by"):
         if isinstance(options.get(name), str):
             options[name] = [options[name]]
     if isinstance(options.get("rename"), Mapping):
@@ -130,7 +131,7 @@ def analyze(source: str | Path | Sequence[str | Path], **options: Any) -> Json:
     sources = [source] if isinstance(source, str | os.PathLike) else source
     if not sources:
         raise InputError("There is no table to analyse.")
-    joined = join([table.load_table(Path(each)) for each in sources])
+    joined = load_joined(list(map(Path, sources)))
     return findings.analyze(joined, Question(**options)).to_json()
 
 

@@ -22,6 +22,8 @@ _NARROWEST_NAMES = 32
 """A table is split in two before its names wrap to less than this."""
 _NARROWEST_TERMINAL = 72
 _NAMES = ("design", "constraint", "workload")
+_MAIN = (*_NAMES, "status", "verified", "fmax_mhz", "area", "power_mw", "throughput_gbps")
+"""The columns that stay in the first table where there are two."""
 _COUNTS = {"ffs": "FFs", "dsps": "DSPs", "brams": "BRAMs", "urams": "URAMs", "large_rams": "large RAMs"}
 
 
@@ -85,12 +87,7 @@ def _print_target(target: str, rows: Sequence[Row]) -> None:
                 title.append(f"{headings.pop(column)}: {number(rows[0].cell(column))}")
     details: dict[str, str] = {}
     if not _fits(shown, headings):
-        moved = [
-            column
-            for column in headings
-            if column in (*_COUNTS, "slack_ns", "run_id") or column.startswith(CLOCK_PREFIX)
-        ]
-        details = {column: headings.pop(column) for column in moved}
+        details = {column: headings.pop(column) for column in list(headings) if column not in _MAIN}
     is_estimated = any(row.activity == "estimated" for row in rows)
     legend = " (power marked ~ is estimated, without stimulus)" if is_estimated else ""
     click.echo("\n" + textwrap.fill(", ".join(title) + legend, _room()))
@@ -113,12 +110,13 @@ def _headings(rows: Sequence[Row]) -> dict[str, str]:
         **_COUNTS,
         "power_mw": "mW",
         "throughput_gbps": "Gbps",
+        **{name: name for row in rows for name in row.own_values},
         "run_id": "run ID",
     }
     shown = {column for column in headings if any(row.cell(column) for row in rows)} - {"slack_ns"}
     if any(row.slack_ns is not None and (row.constraint.endswith("MHz") or round(row.slack_ns, 3)) for row in rows):
         shown.add("slack_ns")
-    shown |= {"design", "constraint", "status", "verified"}
+    shown |= {"design", "constraint", "status", "verified", *(name for row in rows for name in row.own_values)}
     return {column: heading for column, heading in headings.items() if column in shown}
 
 
