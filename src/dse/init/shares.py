@@ -8,7 +8,7 @@ from dse.sources.circuit_summary import Port
 
 _NUMBERED = re.compile(r"(?P<name>[a-z]\w*?)_?(?P<word>share|sh|(?<=_)s)?_?(?P<share>\d)(?P<end>_(?:i|in|o|out))?")
 _RANDOM = re.compile(r"(?:^|_)(?:rand(?:om(?:ness)?)?|rnd|fresh|rdi_data)(?:\d|_|$)")
-_MAYBE_RANDOM = re.compile(r"(?:[rz]|masks?)_?\d*(?:_i|_in)?|z(?:mul|inv)\w*")
+_MAYBE_RANDOM = re.compile(r"(?:[rz]|masks?)_?\d*(?:_i|_in)?|[bz](?:mul|inv)\w*")
 _PACKED = re.compile(r"(?:^|_)(?:shares|shared|masked)(?:_|$)|^[ps]di_data$|^do_data$")
 _SHARE_COUNT = re.compile(r"(?:n|num|pdi)?_?shares", re.IGNORECASE)
 

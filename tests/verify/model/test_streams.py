@@ -3,6 +3,7 @@
 import json
 import random
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dse.model.design import ModelSettings
+from dse.model.masking import MaskedPorts, PortBit
 from dse.sim.clocking import Clocking
 from dse.verify.model.bench import Bench, Mismatch
+from dse.verify.model.streams.answer_files import Answer
 from dse.verify.model.streams.driver import run_streams
+from dse.verify.model.streams.lwc import Widths, from_answer, with_clear_headers
 from dse.verify.model.streams.operation import BadVectors
 from dse.verify.model.streams.ports import find_streams
 
@@ -109,17 +113,19 @@ GENERATED = {
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    def run(core, files, protocol="axi-stream", workload=None, operations=128, **keys):
+    def run(core, files, protocol="axi-stream", workload=None, operations=128, masking=None, **keys):
         folder = tmp_path_factory.mktemp("streams")
         for name, text in files.items():
             path = folder / "model" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, "utf-8-sig", newline="\r\n")
         unused = ("", None, None, None, [], [], None, None, None, 1, 0)
-        model = ModelSettings(*unused, operations, 50, {}, protocol, **keys)
+        model = replace(ModelSettings(*unused, operations, 50, {}, protocol), **keys)
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(folder)
-            return run_streams(Bench(core, Clocking("clk")), core, random.Random(1), model, workload or {})
+            return run_streams(
+                Bench(core, Clocking("clk"), masking=masking), core, random.Random(1), model, workload or {}
+            )
 
     return run
 
@@ -225,3 +231,70 @@ def test_power_never_comes_from_one_short_answer_repeated(run):
     assert (result.figures.bits, result.figures.cycles, result.is_partial) == (32, 1, False)
     assert len(set(core.words[-8:])) == 2
     assert run(Inverter(), inverted(b"abcd", b"z"), workload={"BYTES": 4}).is_partial
+
+
+INVERTING = {"model.py": "def invert(message): return bytes(~byte & 255 for byte in message)"}
+
+
+def test_a_model_gives_messages_of_any_length(run):
+    result = run(Inverter(), INVERTING, workload={"BYTES": 601}, file="model.py", function="invert")
+    assert (result.figures.bits, result.figures.cycles, result.is_partial) == (8 * 601, 301, False)
+    with pytest.raises(Mismatch, match=r"invert in model.py on \d+ bytes: m gives"):
+        run(Inverter(fault="ignores ready"), INVERTING, file="model.py", function="invert")
+
+
+@pytest.mark.parametrize(
+    ("text", "fault", "words"),
+    [
+        ("def f(message): return message", Mismatch, "the model itself disagrees with a.txt:1"),
+        ("def f(message): return message.hex()", BadVectors, "f in model.py must return bytes, not str"),
+        ("def f(key, message): return message", BadVectors, r"must take \(message\), or"),
+    ],
+)
+def test_a_wrong_model_is_named(run, text, fault, words):
+    files = {"model.py": text, "answers/a.txt": "Msg = 0102\nMD = FEFD\n"}
+    with pytest.raises(fault, match=words):
+        run(Inverter(), files, file="model.py", function="f", vectors="answers")
+
+
+def test_a_long_field_takes_several_segments():
+    fields = {"Msg": ["5a" * 70_000], "MD": ["00" * 4]}
+    (keyed,) = from_answer(Answer("", fields), Widths(4, 4))
+    (packet,) = with_clear_headers(keyed.operation, Widths(4, 4)).sent["pdi"]
+    headers = [packet.data[at : at + 4].hex() for at in sorted(packet.in_the_clear)[::4]]
+    assert headers == ["80000000", "7000f780", "770019f0"]
+    assert 0xF780 + 0x19F0 == 70_000 == packet.data.count(0x5A)
+
+
+class MaskedPlayer(Player):
+    """Takes two shares of each word and reads headers from the left one. It takes randomness as it gives a word."""
+
+    def __init__(self, script):
+        super().__init__(script)
+        inputs = {"pdi_data": 64, "pdi_valid": 1, "sdi_data": 64, "sdi_valid": 1, "do_ready": 1, "rdi_data": 32}
+        outputs = {"pdi_ready": 1, "sdi_ready": 1, "do_data": 64, "do_valid": 1, "do_last": 1, "rdi_ready": 1}
+        Core.__init__(self, inputs | {"rdi_valid": 1}, outputs)
+        self.right_shares = {}
+
+    def cycle(self, given):
+        assert given["rdi_valid"]
+        for port in ("pdi", "sdi"):
+            left, right = divmod(given[f"{port}_data"], 1 << 32)
+            given[f"{port}_data"] = left ^ right
+            self.right_shares.setdefault(f"{left ^ right:08X}", set()).add(right)
+        out, mask = super().cycle(given), given["rdi_data"]
+        return out | {"do_data": (out.get("do_data", 0) ^ mask) << 32 | mask, "rdi_ready": out.get("do_valid", 0)}
+
+
+def test_a_masked_lwc_core_gets_shared_data_and_plain_headers(run):
+    def halves(port):
+        return tuple(tuple(PortBit(port, start + bit) for bit in range(32)) for start in (32, 0))
+
+    secrets = {"text": halves("pdi_data"), "sdi_data": halves("sdi_data")}
+    masking = MaskedPorts(secrets, halves("rdi_data")[1], {"result": halves("do_data")}, "rdi_valid", "rdi_ready")
+    core = MaskedPlayer(SCRIPT)
+    assert run(core, NIST, "lwc", {"OPERATION": "encrypt"}, masking=masking).figures.cycles == 4 + 8 + 6
+    assert all(core.right_shares[word] == {0} for word in ("70000000", "40000000", "C7000004", "47000005"))
+    assert all(len(core.right_shares[word] - {0}) > 1 for word in ("0A0B0C0D", "11223344"))
+    with pytest.raises(BadVectors, match="name the shared ports and rdi_data under `masking`"):
+        run(MaskedPlayer(SCRIPT), NIST, "lwc")

@@ -40,13 +40,13 @@ def hold_shares(module: Module, masking: MaskedPorts) -> KeptShares:
                 choices[len(gates) - 1] = data[0], data[1]
 
     products = {cell.connections["Y"][0] for cell in mixing.cells.values() if cell.type in ("$_AND_", "$_OR_")}
-    for net, cells in readers.items():
+    for held, cells in readers.items():
         # A NAND is smaller than an AND, and an XOR takes either polarity for the same area.
-        inverted = net in products and all(cell.type in ("$_XOR_", "$_XNOR_") for cell in cells)
-        behind = _behind_barrier(isolator, net, inverted)
+        inverted = held in products and all(cell.type in ("$_XOR_", "$_XNOR_") for cell in cells)
+        behind = _behind_barrier(isolator, held, inverted)
         for cell in cells:
             for pin in cell.pins("input"):
-                cell.connections[pin] = [behind if each == net else each for each in cell.connections[pin]]
+                cell.connections[pin] = [behind if each == held else each for each in cell.connections[pin]]
     for cell in filter(is_register, mixing.cells.values()):
         isolator.keep_register(cell)
 

@@ -8,7 +8,7 @@ from dse.sources.yosys_json import Bit, Instance
 KEPT = "kept_shares.json"
 
 _TAG = re.compile(r"dse_masked_(register|cell)_(\d+)")
-_BARRIER = re.compile(r"\$masked(\d+)")
+_BARRIER = re.compile(r"dse_masked_net_(\d+)")
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class KeptShares:
 
 
 def barrier_name(net: Bit) -> str:
-    return f"$masked{net}"
+    """The name of the barrier in a net. It is a public one, which synthesis leaves alone."""
+    return f"dse_masked_net_{net}"
 
 
 def net_of_barrier(name: str) -> int | None:
