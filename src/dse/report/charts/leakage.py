@@ -64,7 +64,7 @@ def _progress(tests: Tests, order: int, selection: str) -> Plot:
     counts = [count for line in series for count, _ in line.points]
     limit = max(test.threshold or 0 for test in tests.values())
     series.append(_level("Threshold", limit, min(counts), max(counts)))
-    y = axis("Highest |t|", [highest for line in series for _, highest in line.points], 0.06)
+    y = axis(f"Highest |t| at order {order}", [highest for line in series for _, highest in line.points], 0.06)
     caption = (
         f"A leak grows with the square root of the traces. The threshold is the highest of these tests.{selection}"
     )
@@ -79,7 +79,8 @@ def _over_time(name: str, label: str, test: LeakageTest, verdict: Verdict) -> Pl
         series.append(Series("Whole cycle", chart.ORANGE, _extremes(verdict.t_of_cycles, cycles), "diamond", 5))
     series += [_level("Threshold", limit, 0, cycles), _level("", -limit, 0, cycles)]
     highest = max(verdict.max_t, limit)
-    x, y = axis("Time (cycles)", [0, cycles], 0.02, whole=True), axis("t", [-highest, highest], 0.04)
+    x = axis(f"Cycles of {label}", [0, cycles], 0.02, whole=True)
+    y = axis(f"t at order {verdict.order}", [-highest, highest], 0.04)
     caption = f"{test.settings.traces:,} traces. Each cycle is drawn as long as the netlist's shortest period."
     return Plot(name, f"t of {label} at order {verdict.order}", caption, x, y, series, footnote=_NO_PROOF)
 
