@@ -21,8 +21,10 @@ from dse.report.charts.labels import LINE_PX, place, text_width
 from dse.report.conclusion import conclude
 from dse.report.names import short_names
 from dse.report.outline import sections
+from dse.report.page.fronts import front_names
 from dse.report.page.results_grid import results_grid
 from dse.report.style import Style
+from dse.report.tables.latex import latex
 
 seeded = settings(derandomize=True, deadline=None, max_examples=80)
 METRICS = ("area", "power_mw", "throughput_gbps")
@@ -152,10 +154,11 @@ def test_any_ragged_table_is_answered_in_full(rows, question):
     table = Table("t", Path("t"), rows, reference="g")
     analysis = analyze(table, question)
     assert json.loads(json.dumps(analysis.to_json(), allow_nan=False))["name"] == "t"
-    assert len(results_grid(analysis, {}, Style()).columns[0].values) == len(rows)
+    assert len(results_grid(analysis, {}, front_names(analysis.targets), Style()).columns[0].values) == len(rows)
     assert compare(table, table).count("regression") == 0
     for found in analysis.targets:
         assert conclude(found).reasons
+        assert all(latex(table) for section in sections(found, {}, Style()) for table in section.listings)
         assert bool(sections(found, {}, Style())) >= bool(found.rankings)
         measured = found.group.rows.values()
         assert len({row.area_unit for row in measured if row.area is not None}) <= 1

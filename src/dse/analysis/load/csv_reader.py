@@ -36,6 +36,7 @@ class Sheet:
     rows: dict[str, dict[str, object]]
     """The known cells of each row, not yet checked, by the row's file and line."""
     columns: list[str]
+    """The name of each column. One that is not ours in name and unit has its heading."""
     notes: list[str]
     free_text: Sequence[str] = ()
     """The headings of the columns that are none of ours. Each row has their cells under `texts`."""
@@ -75,7 +76,7 @@ def read_csv(
 
     reader = _CellReader(lines, order, footnotes, comma_separated=delimiter == ",")
     rows = {place: reader.row(place, cells) for place, cells in lines.items()}
-    names = [column.name for column in columns if column.kind != "free text"]
+    names = [column.heading if column.unit or column.is_synonym else column.name for column in columns]
     free_text = [column.heading for column in columns if column.kind == "free text" and column.heading]
     return Sheet(rows, names, [*reader.notes, *_kept_as_text(free_text, names, source)], free_text)
 
