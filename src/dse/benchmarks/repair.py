@@ -24,7 +24,7 @@ _GATES = {"NAND2X1": "AB", "NOR2X1": "AB", "XOR2X1": "AB", "AOI21X1": "ABC", "OA
 _REACH = 8
 """How far to the side a gate looks for its inputs in the layer before."""
 _PERIOD_NS = "3"
-_ONE_ROUND = (*PYTHON, "-m", "dse.flows.yosys_sta.repair.repair_timing", "1", _PERIOD_NS)
+_ONE_ROUND = (*PYTHON, "-m", "dse.flows.yosys_sta.repair.repair_timing", "1", _PERIOD_NS, "speed")
 
 
 def datapath(gates: int, library: Cells) -> Module:

@@ -6,10 +6,13 @@ import numpy as np
 
 from dse.liberty.cells import Cell, Cells
 from dse.liberty.functions import parse
-from dse.liberty.summary import LibraryGate, Register, Summary
+from dse.liberty.summary import AdderCell, LibraryGate, Register, Summary
 
 _NAND2 = "!(A & B)"
 _BUFFER = "A"
+_MULTIPLEXERS = ("A & !S | B & S", "!(A & !S | B & S)")
+_ADDERS = {"full": ("A ^ B ^ C", "A & B | A & C | B & C", 7.0), "half": ("A ^ B", "A & B", 3.5)}
+"""The sum, the carry, and about the gate equivalents that both take in cells with one output."""
 
 
 def summarise(cells: Cells, dont_use: list[str], time_unit_ns: float) -> Summary:
@@ -27,6 +30,7 @@ def summarise(cells: Cells, dont_use: list[str], time_unit_ns: float) -> Summary
             raise ValueError(f"the library has no usable {kind} with an area")
 
     register = min(registers, key=lambda register: len(register.tied))
+    banned += _dear_enables(cells, usable)
     flip_flops = [name for name, cell in cells.items() if cell.ff and not cell.ff.is_latch]
     latches = {level: _plain_storage(cells, usable, True, level == "high") for level in ("high", "low")}
     return Summary(
@@ -42,7 +46,42 @@ def summarise(cells: Cells, dont_use: list[str], time_unit_ns: float) -> Summary
         gates=_clock_logic(cells, usable),
         latches={level: min(found, key=lambda latch: len(latch.tied)) for level, found in latches.items() if found},
         clock_gate=next(((name, gate) for name in usable if (gate := cells[name].clock_gate)), None),
+        adders=_adders(cells, usable, cells[nand2[0]].area or 0),
     )
+
+
+def _adders(cells: Cells, usable: list[str], nand2_um2: float) -> dict[str, AdderCell]:
+    found: dict[str, AdderCell] = {}
+    for name in usable:
+        cell = cells[name]
+        inputs, outputs = cell.pins_named("input"), cell.pins_named("output")
+        if cell.ff or cell.buses or len(outputs) != 2 or any(cell.pins[pin].three_state for pin in outputs):
+            continue
+        functions = {pin: parse(cell.pins[pin].function or "0") for pin in outputs}
+        by_truth = {each.truth: pin for pin, each in functions.items() if set(each.inputs) == set(inputs)}
+        for kind, (total, carry, in_gates) in _ADDERS.items():
+            pins = [by_truth.get(parse(each).truth, "") for each in (total, carry)]
+            if all(pins) and len(inputs) == len(parse(total).inputs) and (cell.area or 0) < in_gates * nand2_um2:
+                found.setdefault(kind, AdderCell(name, inputs, *pins))
+    return found
+
+
+def _dear_enables(cells: Cells, usable: list[str]) -> list[str]:
+    """The flip-flops with an enable that are larger than one without it and a multiplexer. Yosys takes any it finds."""
+    multiplexers = [cells[name].area or 0 for name in usable if any(_computes(cells[name], m) for m in _MULTIPLEXERS)]
+    plain: dict[object, float] = {}
+    dear = []
+    for name in usable:
+        area, ff = cells[name].area or 0, cells[name].ff
+        if not ff or ff.is_latch or not multiplexers:
+            continue
+        kind = parse(ff.clocked_on).truth, bool(ff.clear), bool(ff.preset)
+        reads = parse(ff.next_state).inputs
+        if len(reads) == 1:
+            plain.setdefault(kind, area)
+        elif set(reads) & set(ff.state) and kind in plain and area > plain[kind] + multiplexers[0]:
+            dear.append(name)
+    return dear
 
 
 def _clock_logic(cells: Cells, usable: list[str]) -> dict[str, LibraryGate]:

@@ -43,6 +43,16 @@ class LibraryGate:
 
 
 @dataclass(frozen=True)
+class AdderCell:
+    """A full or half adder of the library, and the names of its pins."""
+
+    cell: str
+    inputs: list[str]
+    sum: str
+    carry: str
+
+
+@dataclass(frozen=True)
 class ClockLimit:
     """The shortest period and pulses that a cell takes at one of its pins."""
 
@@ -72,3 +82,5 @@ class Summary:
     """The smallest integrated one."""
     clock_limits: dict[str, dict[str, ClockLimit]] = field(default_factory=dict)
     """The shortest period and pulses, by cell and pin."""
+    adders: dict[str, AdderCell] = field(default_factory=dict)
+    """The smallest `full` and `half` adder, where it is smaller than the gates that it replaces."""

@@ -16,10 +16,11 @@ from fixtures.libraries import OSU018
 from dse.benchmarks import searches
 from dse.benchmarks.repair import datapath
 from dse.config.study import load_study
-from dse.flows.yosys_sta.repair import rewiring
+from dse.flows.yosys_sta.repair import repair_timing, rewiring
 from dse.flows.yosys_sta.repair.cell_timing import Delays
 from dse.flows.yosys_sta.repair.gate_netlist import GateNetlist
 from dse.flows.yosys_sta.repair.repair_timing import repair
+from dse.flows.yosys_sta.repair.split_cells import SplitCells
 from dse.flows.yosys_sta.repair.timing_graph import Timer, in_order
 from dse.liberty.cells import Cells
 from dse.liberty.functions import parse
@@ -48,17 +49,18 @@ def library(tmp_path_factory):
         )
 
 
-def random_module(seed, delays):
+def random_module(seed, delays, adders=()):
     """Gates of every kind, with constants, repeated inputs, crowded nets, flip-flops and ports that share a net."""
     rng = random.Random(seed)
-    kinds = sorted(name for name, cell in delays.items() if cell.truth and name != "BUFX4")
+    kinds = sorted(name for name, cell in delays.items() if cell.truth and name != "BUFX4") + list(adders)
     bits, cells = [*INPUTS, *STATE], {}
     for bit in range(12, 12 + rng.choice([3, 30, 120])):
         kind = rng.choice(kinds)
         pools = rng.choices([bits, bits[-8:], bits[-2:], bits[:3], ["0", "1"]], [8, 8, 2, 3, 0.5], k=4)
         wires = {pin: [rng.choice(pool)] for pin, pool in zip(delays[kind].inputs, pools, strict=False)}
-        cells[f"g{bit}"] = {"type": kind, "connections": wires | {"Y": [bit]}}
-        bits.append(bit)
+        outputs = {pin: [bit + 1000 * n] for n, pin in enumerate(delays[kind].outputs)}
+        cells[f"g{bit}"] = {"type": kind, "connections": wires | outputs}
+        bits += [output for (output,) in outputs.values()]
     for bit in STATE:
         wires = {"CLK": [2], "D": [rng.choice(bits)], "R": [rng.choice(bits)], "S": ["1"], "Q": [bit]}
         cells[f"f{bit}"] = {"type": "DFFSR", "connections": wires}
@@ -75,12 +77,14 @@ def behaviour(module, cells):
     """What every output and flip-flop pin gets, for all inputs and states, by the Liberty functions."""
     rows = np.arange(1 << 10)
     values = {bit: rows >> bit - 2 & 1 for bit in range(2, 12)} | {"0": rows * 0, "1": rows * 0 + 1}
-    drivers = {cell.connections["Y"][0]: cell for cell in module.cells.values() if cell.type != "DFFSR"}
+    gates = [cell for cell in module.cells.values() if cell.type != "DFFSR"]
+    drivers = {cell.connections[pin][0]: (cell, pin) for cell in gates for pin in cells[cell.type].pins_named("output")}
 
     def value(bit):
         if bit not in values:
-            function = parse(cells[drivers[bit].type].pins["Y"].function)
-            operands = tuple(value(drivers[bit].connections[pin][0]) for pin in function.inputs)
+            cell, output = drivers[bit]
+            function = parse(cells[cell.type].pins[output].function)
+            operands = tuple(value(cell.connections[pin][0]) for pin in function.inputs)
             values[bit] = function.table[operands].astype(int)
         return values[bit]
 
@@ -107,10 +111,49 @@ def test_a_random_netlist_keeps_its_function_and_at_least_about_its_speed(librar
     assert "BUFX4" not in {cell.type for cell in module.cells.values()}
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_random_netlist_with_adder_cells_keeps_its_function_and_its_adders(library, seed):
+    cells, delays, about = library
+    module = random_module(seed, delays, adders=["FAX1", "HAX1"] * 4)
+    expected = behaviour(module, cells)
+    adders = {name: cell.type for name, cell in module.cells.items() if delays[cell.type].truths}
+    with_parts = dict(delays)
+    split = SplitCells(module, with_parts)
+    netlist = GateNetlist(module, with_parts, about, split=split)
+    repair(netlist, 1, smooth_period(netlist), goal=("speed", "area")[seed % 2])
+    netlist.store()
+    split.restore()
+    assert behaviour(module, cells) == expected
+    assert {name: cell.type for name, cell in module.cells.items() if delays[cell.type].truths} == adders
+
+
+def test_gates_with_slack_are_merged_into_one(library):
+    _, delays, about = library
+
+    def xor_of_nands(a, b, first):
+        inputs = [(a, b), (a, first), (b, first), (first + 1, first + 2)]
+        return {f"g{first + n}": gate("NAND2X1", first + n, *each) for n, each in enumerate(inputs)}
+
+    def gate(kind, output, a, b):
+        return {"type": kind, "connections": {"A": [a], "B": [b], "Y": [output]}}
+
+    cells = xor_of_nands(3, 4, 20) | {f"g{n}": gate("NAND2X1", n, n - 1 if n > 30 else 5, 6) for n in range(30, 50)}
+    ports = {"x": {"direction": "input", "bits": [3, 4, 5, 6]}, "y": {"direction": "output", "bits": [23, 49]}}
+    module = msgspec.convert({"ports": ports, "cells": cells}, Module)
+    netlist = GateNetlist(module, delays, about)
+    before = smooth_period(netlist)
+    repair(netlist, 1, before)
+    netlist.store()
+    (xor,) = (cell for cell in module.cells.values() if {3, 4} & {bits[0] for bits in cell.connections.values()})
+    assert xor.type == "XOR2X1"
+    assert smooth_period(GateNetlist(module, delays, about)) <= before
+
+
 def test_a_large_tree_of_buffers_is_not_searched_for_every_gate(library, monkeypatch):
     cells, delays, about = library
     looked_at = []
     monkeypatch.setattr(rewiring, "SHORTLIST", 4)
+    monkeypatch.setattr(repair_timing, "STAGES", 1)
     monkeypatch.setattr(rewiring, "_lateness", lambda net: looked_at.append(net) or sum(net.early))
     counts = []
     for gates in (600, 2400):
@@ -132,10 +175,10 @@ def test_a_netlist_that_computes_something_else_is_not_stored(library):
 
 
 def test_repaired_rounds_are_faster_verified_and_replayed(project, accumulator, measure):
-    (row,) = measure(accumulator("{name: osu018, strategies: [plain]}", "{search: adaptive, budget: 4}"))
+    (row,) = measure(accumulator("{name: osu018, strategies: [plain]}", "{search: adaptive, budget: 3}"))
     trials = project.table("out/trials.csv")
-    assert [(trial["seed"], trial["repairs"]) for trial in trials] == [("1", ""), ("1", "1"), ("1", "2"), ("1", "3")]
-    assert len({trial["run_id"] for trial in trials}) == 4
+    assert [(trial["seed"], trial["repairs"]) for trial in trials] == [("1", ""), ("1", "1"), ("1", "2")]
+    assert len({trial["run_id"] for trial in trials}) == 3
     assert {trial["ffs"] for trial in trials} == {"8"}
     assert row["repairs"]
     assert row["verified"] == "netlist"

@@ -63,7 +63,9 @@ def _mark_boundary_gates(module: Module, library: Cells, behind_barriers: set[Bi
     waiting = sorted(behind_barriers)
     while waiting:
         for cell in readers[waiting.pop()]:
-            output = cell.connections[library[cell.type].pins_named("output")[0]][0]
+            output = next(
+                bits[0] for pin in library[cell.type].pins_named("output") if (bits := cell.connections.get(pin))
+            )
             if cell.type in buffers:
                 waiting.append(output)
             else:
@@ -71,8 +73,9 @@ def _mark_boundary_gates(module: Module, library: Cells, behind_barriers: set[Bi
 
 
 def _unseen_loads(module: Module, library: Cells, behind_barriers: set[Bit]) -> Iterator[Load]:
-    """The inputs of flip-flops apart from their clocks, the gates that read a barrier, and the output ports."""
+    """The inputs of adders and of flip-flops, but no clock; the gates that read a barrier; and the output ports."""
     flip_flop_inputs = {}
+    adder_inputs = {name: kind.pins_named("input") for name, kind in library.items() if kind.pins_named("output")[1:]}
     for name, kind in library.items():
         if kind.ff:
             clocks = parse_function(kind.ff.clocked_on).inputs
@@ -86,6 +89,9 @@ def _unseen_loads(module: Module, library: Cells, behind_barriers: set[Bit]) -> 
                 yield from (Load(bits, position) for position, bit in enumerate(bits) if bit in behind_barriers)
             elif AS_WRITTEN in cell.attributes:
                 continue
+            elif cell.type in adder_inputs:
+                if pin in adder_inputs[cell.type]:
+                    yield Load(bits, 0)
             elif behind_barriers.intersection(bits) and ON_CLOCK not in cell.attributes:
                 yield Load(bits, 0)
     for port in module.ports.values():

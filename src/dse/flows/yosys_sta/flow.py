@@ -15,7 +15,7 @@ from dse.flows.netlist_analysis import CompletedTrial, Deliverables, NetlistAnal
 from dse.flows.supplied import library_cells
 from dse.flows.yosys_sta import explain
 from dse.flows.yosys_sta.options import Options, Recipe
-from dse.flows.yosys_sta.repair.plans import repair_timing
+from dse.flows.yosys_sta.repair.plans import GENLIB, mapper_delays, repair_timing
 from dse.flows.yosys_sta.sdc import timing as sdc_timing
 from dse.flows.yosys_sta.sdc.harness import Harness
 from dse.flows.yosys_sta.sdc.place import PlacingJob
@@ -40,6 +40,8 @@ from dse.verify.plans import RtlVerification
 
 RELAXATIONS_PCT = (5, 10, 20, 35, 50, 100, 300)
 """How much slower than its fastest the lean mapping may be made. Clocks between two steps share one run."""
+ADDER_CELLS_PCT = 35
+"""The spare time from which the library's adders are tried. They are smaller and slower than gates."""
 
 _MAPPED = "mapped.json"
 
@@ -61,6 +63,7 @@ class _Unmapped:
     """What every mapping of a trial starts from."""
 
     circuit: Circuit
+    boxed: Boxed
     lowered: Outcome
     cells: Library
     """The standard cells, which synthesis chooses from."""
@@ -139,15 +142,16 @@ class YosysSta(Flow[Options, Recipe]):
         if circuit.sdc:
             check_on_library(circuit, library.summary)
         boxed = yield from with_black_boxes(circuit, library)
-        lowered = yield from self._lower(boxed, library.summary, recipe)
+        lowered = yield from self._lower(boxed, library.summary, recipe, recipe.adder_cells == "always")
         if recipe.clock_gates and circuit.clock:
             circuit = with_clock_gates(circuit)
-        unmapped = _Unmapped(circuit, lowered, cells, library, bool(recipe.clock_gates), trial.mhz)
+        unmapped = _Unmapped(circuit, boxed, lowered, cells, library, bool(recipe.clock_gates), trial.mhz)
         result = yield from self._synthesise(unmapped, trial)
         with_barriers = result.with_barriers
         for round_number in range(1, trial.repairs + 1):
             job = sdc_timing.repair_job(result.harness, result.period_ns) if result.harness else None
-            repaired = yield from repair_timing(library, result.gates, round_number, result.period_ns, job)
+            goal = self.target.strategy(trial.strategy).goal
+            repaired = yield from repair_timing(library, result.gates, round_number, result.period_ns, goal, job)
             measured = yield from self._measure(unmapped, repaired, result.harness)
             result = measured.relaxed_for(result.figures.relaxed_for_mhz)
         if circuit.masking:
@@ -199,27 +203,34 @@ class YosysSta(Flow[Options, Recipe]):
         """Take the lean mapping, relaxed as far as the clock allows. Where that misses the clock, map for speed."""
         recipe = self.settings(trial.strategy)
 
-        def mapped(commands: list[str], relax_pct: int = 0) -> Steps[Mapped]:
-            return self._map(unmapped, _abc_script(commands, trial.seed, relax_pct))
+        def for_speed() -> Steps[Mapped]:
+            script = _abc_script([*recipe.abc, *recipe.sizing], trial.seed)
+            return self._map(unmapped, script, recipe.cell_delays)
 
-        requested_ns = 1000 / trial.mhz
-        for_speed = [*recipe.abc, *recipe.sizing]
+        def lean_mapping(gates: _Unmapped, relax_pct: int = 0) -> Steps[Mapped]:
+            return self._map(gates, _abc_script(recipe.lean, trial.seed, relax_pct))
+
         if not recipe.lean or trial.mhz >= self.probe_mhz:
-            return (yield from mapped(for_speed))
-        lean = yield from mapped(recipe.lean)
+            return (yield from for_speed())
+        lean = yield from lean_mapping(unmapped)
         if not lean.meets(trial.mhz):
-            fast = yield from mapped(for_speed)
+            fast = yield from for_speed()
             return min(fast, lean, key=lambda each: (not each.meets(trial.mhz), each.period_ns))
 
-        relaxations = [pct for pct in RELAXATIONS_PCT if lean.period_ns * (1 + pct / 100) <= requested_ns]
+        relaxations = [pct for pct in RELAXATIONS_PCT if lean.period_ns * (1 + pct / 100) <= 1000 / trial.mhz]
+        if recipe.adder_cells == "relaxed" and ADDER_CELLS_PCT in relaxations and unmapped.cells.summary.adders:
+            lowered = yield from self._lower(unmapped.boxed, unmapped.library.summary, recipe, adder_cells=True)
+            relaxed = yield from lean_mapping(replace(unmapped, lowered=lowered), relaxations[-1])
+            if relaxed.meets(trial.mhz) and _size(relaxed) < _size(lean):
+                return relaxed.relaxed_for(trial.mhz)
         while relaxations:
-            relaxed = yield from mapped(recipe.lean, relaxations[-1])
+            relaxed = yield from lean_mapping(unmapped, relaxations[-1])
             if relaxed.meets(trial.mhz):
-                return min(lean, relaxed, key=lambda each: each.figures.area or 0).relaxed_for(trial.mhz)
+                return min(lean, relaxed, key=_size).relaxed_for(trial.mhz)
             relaxations = [pct for pct in relaxations if pct <= relaxations[-1] / 2]
         return lean.relaxed_for(trial.mhz)
 
-    def _lower(self, boxed: Boxed, library: Summary, recipe: Recipe) -> Steps[Outcome]:
+    def _lower(self, boxed: Boxed, library: Summary, recipe: Recipe, adder_cells: bool) -> Steps[Outcome]:
         """The circuit as Yosys's own gates, which every mapping with the same adders shares."""
         circuit = boxed.circuit
         before = [*structure.tables_to_logic(circuit), *structure.hold_encodings(recipe)]
@@ -228,11 +239,15 @@ class YosysSta(Flow[Options, Recipe]):
             isolated = yield from self._with_marked_nets(isolated, marked_nets(circuit.sdc))
             if forbids_retiming(circuit.sdc):
                 recipe = recipe.model_copy(update={"retime": False})
+        adders = library.adders if adder_cells else {}
         files: Files = {
             "design.il": (yield from as_library_cells(isolated, circuit.clock_tree, library, boxed.clock_pins)),
             "flip_flops.json": circuit.registers,
-            "lower.ys": self.script("lower.ys", before=before, **dict(recipe)),
+            "lower.ys": self.script("lower.ys", before=before, adders=adders, **dict(recipe)),
         }
+        if adders:
+            files["adder_boxes.v"] = self.script("adder_boxes.v", adders=adders)
+            files |= {f"{kind}_adder.v": self.script("adder_cell.v", adder=adder) for kind, adder in adders.items()}
         if recipe.adder == "ripple":
             files["ripple.v"] = self.script("ripple.v")
         commands = (("yosys", "-s", "lower.ys"), structure.FIND_REGISTERS)
@@ -248,7 +263,7 @@ class YosysSta(Flow[Options, Recipe]):
         marked = yield Plan("marked nets", files, commands, ("marked.il",))
         return marked.files["marked.il"]
 
-    def _map(self, unmapped: _Unmapped, abc_script: str) -> Steps[Mapped]:
+    def _map(self, unmapped: _Unmapped, abc_script: str, cell_delays: bool = False) -> Steps[Mapped]:
         cells = unmapped.cells
         summary = cells.summary
         tree = unmapped.circuit.clock_tree
@@ -270,6 +285,8 @@ class YosysSta(Flow[Options, Recipe]):
             "map.constr": f"set_driving_cell {summary.buffer}\nset_load {summary.register_load_ff:.4g}\n",
             "map.ys": commands,
         }
+        if cell_delays:
+            files |= {"map.abc": f"read_genlib {GENLIB}\n{abc_script}", GENLIB: (yield from mapper_delays(cells))}
         if has_latches:
             files["latches.v"] = self.script("latches.v", library=summary)
         if unmapped.has_clock_gates:
@@ -315,6 +332,10 @@ class YosysSta(Flow[Options, Recipe]):
         return mapped.files | {name: pins.files[name] for name in STA_OUTPUTS}
 
 
+def _size(mapped: Mapped) -> float:
+    return mapped.figures.area or 0
+
+
 def _harness(implementation: Implementation) -> Harness | None:
     return implementation.harness if isinstance(implementation, Mapped) else None
 
@@ -337,7 +358,7 @@ def _check_corners(for_timing: Summary, for_power: Summary) -> None:
         raise Failure(Status.ERROR, "`power_liberty` has another `time_unit` than the library that is timed")
 
 
-def _abc_script(commands: list[str], seed: int, relax_pct: int) -> str:
+def _abc_script(commands: list[str], seed: int, relax_pct: int = 0) -> str:
     lines = ["strash"]
     if seed != 1:
         # ABC has no seed, but its heuristics depend on the order of the logic's inputs and outputs.

@@ -58,8 +58,15 @@ class Recipe(SynthesisSettings):
     adder: Literal["brent-kung", "kogge-stone", "han-carlson", "sklansky", "ripple"] = Field(
         default="brent-kung", description="The structure that additions are built with"
     )
+    adder_cells: Literal["never", "relaxed", "always"] = Field(
+        default="never",
+        description="When the library's full and half adders are used. `relaxed` is for a clock with time to spare",
+    )
     retime: bool = Field(default=False, description="Let ABC move flip-flops through logic")
     clock_gates: int = Field(default=0, ge=0, description="Gate each enable of at least this many bits")
     abc: list[AbcCommand] = Field(description="ABC commands that map for speed")
+    cell_delays: bool = Field(
+        default=False, description="Whether `&nf` in `abc` goes by the cells' delays, and not by the levels of logic"
+    )
     sizing: list[AbcCommand] = Field(description="ABC commands that buffer and size that mapping")
     lean: list[AbcCommand] = Field(description="ABC commands for a clock with time to spare, which is {relax} percent")

@@ -39,7 +39,10 @@ class _Reader:
         inputs = sorted(cell.pins_named("input"))
         outputs = cell.pins_named("output")
         outputs += [bus for bus, members in cell.buses.items() if members[0] in outputs]
-        return CellTiming(cell.area, pins, inputs, outputs, _truth(cell, pins))
+        truths = _truths(cell, pins)
+        if len(truths) == 1:
+            return CellTiming(cell.area, pins, inputs, outputs, truths[outputs[0]])
+        return CellTiming(cell.area, pins, inputs, outputs, None, truths)
 
     def _arcs(self, timing: Group) -> list[Arc]:
         if not timing.attributes.get("timing_type", "combinational").startswith(_LAUNCHING):
@@ -106,16 +109,15 @@ def _grid(tables: list[Table]) -> Grid:
     return Grid(slews[1:-1].tolist(), loads[1:-1].tolist(), np.stack(terms, axis=-1).tolist())
 
 
-def _truth(cell: Cell, pins: dict[str, PinTiming]) -> int | None:
-    """The truth table of a timed gate with one output, which depends on all its inputs. None for any other cell."""
-    outputs = cell.pins_named("output")
-    if cell.ff or len(outputs) != 1 or not pins[outputs[0]].arcs:
-        return None
-    output = cell.pins[outputs[0]]
-    function = parse_function(output.function or "0")
-    if output.three_state or list(function.inputs) != sorted(cell.pins_named("input")):
-        return None
-    return function.truth
+def _truths(cell: Cell, pins: dict[str, PinTiming]) -> dict[str, int]:
+    """The truth table of each output of a timed gate, if all depend on all its inputs. Empty for any other cell."""
+    inputs, truths = sorted(cell.pins_named("input")), {}
+    for name in () if cell.ff else cell.pins_named("output"):
+        function, sources = parse_function(cell.pins[name].function or "0"), {arc.source for arc in pins[name].arcs}
+        if cell.pins[name].three_state or list(function.inputs) != inputs or not sources or sources - set(inputs):
+            return {}
+        truths[name] = function.truth
+    return truths
 
 
 def main() -> None:

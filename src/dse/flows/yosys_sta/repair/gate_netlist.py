@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dse.flows.yosys_sta.repair.cell_timing import Arc, CellTiming, Delays, PinTiming
 from dse.flows.yosys_sta.repair.signals import Signals
 from dse.flows.yosys_sta.repair.spare_time import SpareTime
+from dse.flows.yosys_sta.repair.split_cells import SplitCells
 from dse.flows.yosys_sta.repair.timing_graph import Cell, FlatArc, Net, Pin, gate, in_order
 from dse.liberty.summary import Summary
 from dse.netlist.saving import AT_BOUNDARY, ON_CLOCK
@@ -45,10 +46,10 @@ def _flat_arc(pin: int, arc: Arc) -> FlatArc:
     return pin, arc.source_edge, arc.edge, arc.grid.slews, arc.grid.loads, arc.grid.patches
 
 
-def _gate_cell(name: str, timing: CellTiming) -> Cell:
+def _gate_cell(name: str, timing: CellTiming, is_pinned: bool) -> Cell:
     arcs = tuple(_flat_arc(timing.inputs.index(arc.source), arc) for arc in timing.pins[timing.outputs[0]].arcs)
     farads = tuple(timing.pins[pin].farads for pin in timing.inputs)
-    return Cell(name, arcs, farads, timing.truth or 0, timing.area or 0)
+    return Cell(name, arcs, farads, timing.truth or 0, timing.area or 0, is_pinned)
 
 
 def _launcher(output: PinTiming, spare_s: float = 0) -> _Driver:
@@ -64,15 +65,25 @@ def _ends(connection: list[Bit], timing: PinTiming) -> list[_End]:
 
 
 class GateNetlist:
-    def __init__(self, module: Module, delays: Delays, library: Summary, spare: SpareTime | None = None) -> None:
+    def __init__(
+        self,
+        module: Module,
+        delays: Delays,
+        library: Summary,
+        spare: SpareTime | None = None,
+        split: SplitCells | None = None,
+    ) -> None:
         self._spare_s = spare.at_starts_s if spare else {}
-        self._pinned = spare.pinned if spare else set()
+        pinned = (spare.pinned if spare else set()) | (split.parts if split else set())
+        self.inner = split.pins if split else set()
+        """The types of the gates whose nets lie inside a cell."""
         self._module = module
         self._delays = delays
         self._register = library.register
-        self._gates = {name: _gate_cell(name, timing) for name, timing in delays.items() if timing.truth}
-        self.signals = Signals(cell for cell in self._gates.values() if cell.area and cell.name not in library.dont_use)
-        self._unused = self._unused_outputs()
+        self._gates = {name: _gate_cell(name, each, name in pinned) for name, each in delays.items() if each.truth}
+        barred = pinned.union(library.dont_use)
+        self.signals = Signals(cell for cell in self._gates.values() if cell.area and cell.name not in barred)
+        self._unused = self._unused_outputs() + (split.outputs if split else [])
         self._nets, self._endpoints = self._read()
         self.ends = [self._end_pin(endpoint) for endpoint in self._endpoints]
         self._literals = [end.net.literal for end in self.ends]
@@ -138,8 +149,8 @@ class GateNetlist:
             driver = drivers.get(bit, _CONSTANT)
             sources = [nets[each] for each in driver.inputs]
             literals = [source.literal for source in sources]
-            if driver.cell.name in self._pinned:
-                literal = self.signals.source(driver.cell.name)
+            if driver.cell.is_pinned:
+                literal = self.signals.source((driver.cell.name, *literals))
             elif driver.boundary_mark:
                 literal = self.signals.boundary_output(driver.boundary_mark, driver.cell, literals)
             elif sources:

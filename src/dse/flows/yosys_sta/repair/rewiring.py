@@ -1,9 +1,9 @@
 """The one move of timing repair: some sinks of a net go to another net with the same signal, old or new.
 
 With all the sinks and a new gate, that resizes a gate or swaps its pins. With some of them it clones a gate or adds a
-buffer. With an old net it moves sinks within a tree of buffers, or removes one. Moves are ranked by an estimate, which
-overlooks that one slow input spoils a gate's slew for all its paths. So a move is kept only if timing its
-neighbourhood again confirms a gain.
+buffer. With an old net it moves sinks within a tree of buffers, or removes one. A new gate may read earlier signals,
+and so stand for several. Moves are ranked by an estimate, which overlooks that one slow input spoils a gate's slew for
+all its paths. So a move is kept only if timing its neighbourhood again confirms a gain.
 """
 
 from collections import Counter
@@ -20,6 +20,8 @@ CHOICES = 3
 SHORTLIST = 32
 """Of a signal on many more nets than this, such as a reset's tree, only the earliest are watched."""
 ATTEMPTS = 3
+EFFORT = 3
+"""An inverter is chosen to drive about this many times its own capacitance."""
 MIN_GAIN = 0.02
 """The least that a move must gain, as a share of the cost of the net's paths."""
 
@@ -30,6 +32,8 @@ class Move(NamedTuple):
     cell: Cell | None
     sources: Sequence[Net]
     """The nets at the inputs of the new cell, or without one the net that takes the sinks."""
+    inverter: Cell | None = None
+    """Comes between the new cell, which then gives the complement, and the sinks."""
 
 
 class Feed(NamedTuple):
@@ -74,15 +78,28 @@ class Departure:
         for other, (rise, fall), cost in self._feeds(self.net.literal, self.load):
             if other is not self.net:
                 yield Move(self.saved - cost - rise * late_rise - fall * late_fall, self.sinks, None, (other,))
+        yield from self._to_new_gates(makers, None)
+
+    def inverted_moves(self, makers: Sequence[Maker], inverters: Sequence[Cell]) -> Iterator[Move]:
+        """The moves to a new inverter behind a new gate of each of these kinds, which give the signal's complement."""
+        return self._to_new_gates(makers, min(inverters, key=lambda cell: abs(EFFORT * cell.farads[0] - self.load)))
+
+    def _to_new_gates(self, makers: Sequence[Maker], inverter: Cell | None) -> Iterator[Move]:
+        late_rise, late_fall = self.late
+        load, saved = self.load, self.saved
+        if inverter:
+            load, saved = inverter.farads[0], saved - self.area_cost * inverter.area
         for cell, operands in makers:
             feeds = [feed for feed in map(self._best_feed, operands, cell.farads) if feed]
             if len(feeds) < len(operands):
                 continue
             sources, early, costs = zip(*feeds, strict=True)
-            gain = self.saved - self.area_cost * cell.area - fsum(costs)
+            gain = saved - self.area_cost * cell.area - fsum(costs)
             if gain > 0:
-                (rise, fall), _ = self.timer.drive(cell, early, [source.slew for source in sources], self.load)
-                yield Move(gain - rise * late_rise - fall * late_fall, self.sinks, cell, sources)
+                made, slew = self.timer.drive(cell, early, [source.slew for source in sources], load)
+                if inverter:
+                    made, _ = self.timer.drive(inverter, [made], [slew], self.load)
+                yield Move(gain - made[0] * late_rise - made[1] * late_fall, self.sinks, cell, sources, inverter)
 
     def _feeds(self, literal: Literal, farads: float) -> Iterator[Feed]:
         """Each net that could supply the literal to that much more load."""
@@ -122,16 +139,58 @@ class Rewiring:
             return False
         makers = list(self.signals.makers(net.literal))
         repeaters = [maker for maker in makers if len(maker[1]) == 1]
-        clone = [(net.cell, [pin.net.literal for pin in net.inputs])] if len(net.inputs) > 1 else []
-        literals = {net.literal, *(literal for _, operands in [*makers, *clone] for literal in operands)}
+        can_clone = len(net.inputs) > 1 and not net.cell.is_pinned
+        clone = [(net.cell, [pin.net.literal for pin in net.inputs])] if can_clone else []
+        inverters = self.signals.inverters
+        opposites = list(self.signals.makers(net.literal ^ 1)) if inverters and len(sinks) > 1 else []
+        literals = {net.literal, *(literal for _, operands in [*makers, *opposites, *clone] for literal in operands)}
         choices = {literal: self._choices(net, literal) for literal in literals}
-        moves = list(Departure(self, net, sinks, choices).moves(makers))
+        whole = Departure(self, net, sinks, choices)
+        moves = list(whole.moves(makers))
+        if opposites:
+            moves += whole.inverted_moves(opposites, inverters)
+        pairs = [maker for maker in opposites if maker[0] is inverters[0]]
         for cut in sorted({1, len(sinks) // 2, len(sinks) - 1} - {0, len(sinks)}):
             moves += Departure(self, net, sinks[:cut], choices).moves(clone)
-            moves += Departure(self, net, sinks[cut:], choices).moves(repeaters)
+            patient = Departure(self, net, sinks[cut:], choices)
+            moves += patient.moves(repeaters)
+            if pairs:
+                moves += patient.inverted_moves(pairs, inverters)
         least = self.area_cost + MIN_GAIN * net.cost()
         ranked = sorted((move for move in moves if move.gain > least), key=lambda move: -move.gain)
         return any(self._try(net, move) for move in ranked[:ATTEMPTS])
+
+    def shrink(self, net: Net) -> bool:
+        """Give the net's sinks their signal from less area, if the time that this costs is worth less."""
+        if not all(pin.gate or pin.setups for pin in net.sinks):
+            return False
+        self.timer.backward(net)
+        moves = nsmallest(ATTEMPTS, self._smaller(net), key=lambda move: -move.gain)
+        return any(self._try(net, move) for move in moves if move.gain > 0)
+
+    def _smaller(self, net: Net) -> Iterator[Move]:
+        """The moves of all the net's sinks that leave more gates without a use than they add."""
+        sinks, own = list(net.sinks), {pin.net.literal: pin.net for pin in net.inputs}
+
+        def others(literal: Literal) -> list[Net]:
+            return [other for other in self._choices(net, literal) if net not in lineage(other)]
+
+        def worth(saved: float, early: Pair) -> float:
+            return self.area_cost * saved + net.cost() - early[0] * net.late[0] - early[1] * net.late[1]
+
+        for other in others(net.literal):
+            factor = other.slowing(net.load)
+            gain = worth(_area_freed(net, [other]), (factor * other.early[0], factor * other.early[1]))
+            yield Move(gain - (factor - 1) * other.cost(), sinks, None, [other])
+        at_most = _area_freed(net, ())
+        for cell, operands in self.signals.makers(net.literal):
+            if cell.area >= at_most:
+                continue
+            found = (own.get(literal) or min(others(literal), key=Net.cost, default=None) for literal in operands)
+            sources = [source for source in found if source]
+            if len(sources) == len(operands) and (saved := _area_freed(net, sources) - cell.area) > 0:
+                early, _ = self.timer.drive(cell, [s.early for s in sources], [s.slew for s in sources], net.load)
+                yield Move(worth(saved, early), sinks, cell, sources)
 
     def _choices(self, net: Net, literal: Literal) -> list[Net]:
         nets = self.signals.nets[literal]
@@ -160,8 +219,10 @@ class Rewiring:
         before = self._cost(near)
         timings = [(each, each.early, each.slew, each.load) for each in near]
 
-        added = [gate(move.cell, net.literal, move.sources)] if move.cell else []
-        _rewire(move.sinks, (added or move.sources)[0], added, dropped)
+        added = [gate(move.cell, net.literal ^ bool(move.inverter), move.sources)] if move.cell else []
+        if move.inverter:
+            added.append(gate(move.inverter, net.literal, added))
+        _rewire(move.sinks, added[-1] if added else move.sources[0], added, dropped)
         if not self._cost([each for each in [*near, *added] if each not in dropped]) < before:
             _rewire(move.sinks, net, dropped, added)
             for each, early, slew, load in timings:
@@ -171,7 +232,8 @@ class Rewiring:
             self.signals.nets[each.literal].remove(each)
             if each in self._shortlists.get(each.literal, ()):
                 self._shortlists[each.literal].remove(each)
-        self.signals.nets[net.literal] += added
+        for each in added:
+            self.signals.nets[each.literal].append(each)
         for each in sorted([*loaded, *added], key=_rank, reverse=True):
             self.timer.backward(each)
         return True
@@ -204,6 +266,10 @@ def _rewire(sinks: Iterable[Pin], target: Net, added: Iterable[Net], dropped: It
         pin.net.sinks.append(pin)
     for pin in (pin for net in dropped for pin in net.inputs):
         pin.net.sinks.remove(pin)
+
+
+def _area_freed(net: Net, kept: Sequence[Net]) -> float:
+    return fsum(each.cell.area for each in _left_behind(Move(0, net.sinks, None, kept))[0])
 
 
 def _left_behind(move: Move) -> tuple[list[Net], list[Net]]:

@@ -7,10 +7,11 @@ from functools import cache
 
 from dse.flows.yosys_sta.repair.timing_graph import Cell, Literal, Net
 from dse.sim.logic import evaluate
-from dse.sources.yosys_json import Bit
 
 MAX_INPUTS = 4
 """A wider gate can be cloned but not replaced: the ways to connect one are too many to try."""
+MOST_CUTS = 8
+"""How many sets of earlier signals are looked at for one signal."""
 
 Definition = tuple[int, tuple[int, ...]]
 """A truth table, and the signals that it is over."""
@@ -43,6 +44,18 @@ def _wired(truth: int, wiring: Wiring, width: int) -> int:
 
 
 @cache
+def _composed(outer: int, inner: int, places: tuple[int | tuple[int, ...], ...], width: int) -> int:
+    """`outer` over `width` variables. Each of its inputs is one of them, or `inner` of several."""
+    every_row = _complement(0, width, 1)
+    columns = _variables(width)
+    inputs = [
+        columns[place] if isinstance(place, int) else evaluate(inner, [columns[each] for each in place], every_row)
+        for place in places
+    ]
+    return evaluate(outer, inputs, every_row)
+
+
+@cache
 def _wirings(truth: int, width: int) -> dict[int, list[Wiring]]:
     """Every way to connect a cell, by the function that results."""
     found = defaultdict(list)
@@ -63,11 +76,14 @@ class Signals:
         self._at_boundary: dict[int, tuple[str, int, tuple[Literal, ...]]] = {}
         """By signal: the mark of its gate, and its truth table over the literals that the gate reads."""
         self._usable = [cell for cell in usable if len(cell.farads) <= MAX_INPUTS]
+        inverters = (cell for cell in self._usable if len(cell.farads) == 1 and cell.truth != _BUFFER)
+        self.inverters = sorted(inverters, key=lambda cell: cell.farads)
         self._matches = cache(self._match)
+        self._cuts: dict[int, list[Definition]] = {}
 
-    def source(self, bit: Bit) -> Literal:
-        """What a port, flip-flop or constant drives."""
-        return 2 * self._numbers[bit]
+    def source(self, name: Hashable) -> Literal:
+        """What a port, a flip-flop or a constant drives, or a gate that stays as it is."""
+        return 2 * self._numbers[name]
 
     def output(self, cell: Cell, operands: Sequence[Literal]) -> Literal:
         """What a gate drives. Gates of one function of the same signals, or of its complement, share a signal."""
@@ -97,13 +113,32 @@ class Signals:
             return self._at_boundary[signal][0]
         return None
 
+    def cuts(self, signal: int) -> list[Definition]:
+        """The signal over the inputs of its gate, and over earlier signals, so that one cell may replace several."""
+        if signal not in self._cuts:
+            narrow = (each for each in self._widened(signal) if 1 < len(each[1]) <= MAX_INPUTS)
+            # A cut that is another signal's definition would give that signal when the netlist is read again.
+            self._cuts[signal] = [each for each in narrow if self._numbers.setdefault(each, signal) == signal]
+        return self._cuts[signal]
+
+    def _widened(self, signal: int) -> list[Definition]:
+        """The signal's definition, and what results as its leaves are replaced by their own, nearest first."""
+        found = [self._definitions[signal]] if signal in self._definitions else []
+        seen = {leaves for _, leaves in found}
+        for truth, leaves in found:
+            for leaf in filter(self._definitions.__contains__, leaves):
+                inner, under = self._definitions[leaf]
+                wider = tuple(sorted({*leaves, *under} - {leaf}))
+                if len(found) < MOST_CUTS and len(wider) <= MAX_INPUTS + 1 and wider not in seen:
+                    seen.add(wider)
+                    places = tuple(tuple(map(wider.index, under)) if x == leaf else wider.index(x) for x in leaves)
+                    found.append((_composed(truth, inner, places, len(wider)), wider))
+        return found
+
     def makers(self, literal: Literal) -> Iterator[Maker]:
         """The buffers, inverters and gates that give the literal from others that some net carries."""
         signal = literal >> 1
-        definitions: list[Definition] = [(_BUFFER, (signal,))]
-        if signal in self._definitions:
-            definitions.append(self._definitions[signal])
-        for truth, leaves in definitions:
+        for truth, leaves in [(_BUFFER, (signal,)), *self.cuts(signal)]:
             for cell, wiring in self._matches(_complement(truth, len(leaves), literal & 1), len(leaves)):
                 operands = [2 * leaves[k] + inverted for k, inverted in wiring]
                 if all(map(self.nets.get, operands)):

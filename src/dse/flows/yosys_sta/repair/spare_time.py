@@ -13,7 +13,7 @@ from graphlib import TopologicalSorter
 from math import inf
 from typing import NamedTuple
 
-from dse.flows.yosys_sta.repair.cell_timing import FALL, RISE, Arc, CellTiming, Delays, Grid, PinTiming
+from dse.flows.yosys_sta.repair.cell_timing import CellTiming, Delays, passing
 from dse.flows.yosys_sta.sdc.placed import Placed
 from dse.netlist.saving import ON_CLOCK, cell_name
 from dse.sources.sdc.model import Point
@@ -223,10 +223,7 @@ class SpareTime:
     def _add_stand_in(self, sink: _Sink, spare_s: float) -> None:
         output = next(self._new_bits)
         kind = f"$spare{output}"
-        grid = Grid([], [], [[[-spare_s, 0, 0, 0, 0, 1, 0, 0]]])
-        arcs = [Arc("A", edge, edge, grid) for edge in (RISE, FALL)]
-        pins = {"A": PinTiming(sink.farads, [], []), "Y": PinTiming(0, arcs, [])}
-        self._delays[kind] = CellTiming(0, pins, ["A"], ["Y"], 0b10)
+        self._delays[kind] = passing(sink.farads, -spare_s)
         self.pinned.add(kind)
         self._module.cells[kind] = Instance(kind, {"A": [sink.connection[sink.position]], "Y": [output]})
         sink.connection[sink.position] = output

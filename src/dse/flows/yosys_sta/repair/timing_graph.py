@@ -35,6 +35,8 @@ class Cell:
     farads: tuple[float, ...] = ()
     truth: int = 0
     area: float = 0
+    is_pinned: bool = False
+    """Whether it has one instance, which is neither replaced nor cloned."""
 
 
 @dataclass(eq=False, slots=True)
