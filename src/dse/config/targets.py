@@ -13,6 +13,7 @@ from dse.flows.base import AnyFlow
 from dse.flows.registry import installed_flows
 from dse.model.target import (
     DEFAULT_STRATEGY,
+    FASTEST,
     FOR_CLOCK,
     Algorithm,
     Constraints,
@@ -110,13 +111,14 @@ def make_target(source: Document, key_path: KeyPath, keys: schema.Target, config
     searched = _searched(keys, strategies)
     is_left_to_us = "strategy" not in wanted.model_fields_set and DEFAULT_STRATEGY not in keys.custom_strategies
     tried_first = FOR_CLOCK if is_left_to_us and FOR_CLOCK in searched else None
+    tried_last = FASTEST if is_left_to_us and FASTEST in searched else None
     return Target(
         name=keys.name,
         flow=flow.name,
         options=options,
         strategies=tuple(strategies.values()),
         searched=searched,
-        constraints=replace(_constraints(wanted, config), tried_first=tried_first),
+        constraints=replace(_constraints(wanted, config), tried_first=tried_first, tried_last=tried_last),
         optional=keys.optional,
     )
 

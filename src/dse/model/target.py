@@ -12,6 +12,8 @@ DesignPoint = Literal["MinArea", "MaxSpeed", "TradeOff0", "TradeOff1"]
 DEFAULT_STRATEGY = "default"
 FOR_CLOCK = "for-clock"
 """The strategy that a fixed clock tries before the default, where the target has it."""
+FASTEST = "fastest"
+"""The strategy for a fixed clock that the default misses, where the target has it."""
 
 
 class Settings(BaseModel):
@@ -58,6 +60,8 @@ class Constraints:
     """Whether power is simulated without gate delays, and so without glitches."""
     tried_first: str | None = None
     """A smaller strategy for fixed clocks. `strategy` runs only where this one misses the clock."""
+    tried_last: str | None = None
+    """A faster and larger strategy for fixed clocks, which runs only where `strategy` misses the clock."""
     sdc_sets_clock: bool = False
     """Whether the config asks for no clock and no search, so that the period of a design's SDC is its fixed clock."""
 

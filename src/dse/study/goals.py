@@ -9,7 +9,7 @@ from dse.model.status import Status
 from dse.model.target import Algorithm, Search, Target, Trial
 from dse.search import clock
 from dse.search.clock import design_points
-from dse.search.clock.base import Batches, Observation, TrialSpace, best, within_budget
+from dse.search.clock.base import Batches, Observation, TrialSpace, best, reported, within_budget
 from dse.sources.elaboration import Circuit
 
 History = Sequence[Observation]
@@ -63,10 +63,11 @@ def _fixed_clock_goal(flow: AnyFlow, mhz: float) -> Goal:
     seeds = wanted.seeds if flow.seeded else 1
     trials = [Trial(mhz, wanted.strategy, seed) for seed in range(1, seeds + 1)]
     goal = fixed(f"{mhz:.10g} MHz", trials, mhz)
-    if not wanted.tried_first:
+    strategies = dict.fromkeys(filter(None, (wanted.tried_first, wanted.strategy, wanted.tried_last)))
+    if len(strategies) == 1:
         return goal
-    smaller = [replace(trial, strategy=wanted.tried_first) for trial in trials]
-    return replace(goal, start=partial(_smaller_first, smaller, trials), may_go_on=True)
+    batches = [[replace(trial, strategy=strategy) for trial in trials] for strategy in strategies]
+    return replace(goal, start=partial(_smaller_first, batches), may_go_on=True)
 
 
 def goal_for(circuit: Circuit, flow: AnyFlow, goal: Goal) -> Goal:
@@ -94,11 +95,12 @@ def fixed(label: str, trials: list[Trial], mhz: float | None) -> Goal:
     return Goal(label, start, (report,), len(trials))
 
 
-def _smaller_first(smaller: list[Trial], faster: list[Trial]) -> Batches:
-    """Try the smaller strategy, and the faster one only after a miss, as a fault would only repeat itself."""
-    observed = yield smaller
-    if all(seen.status in (Status.MISSED, Status.UNROUTABLE, Status.DOES_NOT_FIT) for seen in observed):
-        yield faster
+def _smaller_first(batches: list[list[Trial]]) -> Batches:
+    """Try the smallest strategy, and a faster one only after a miss, as a fault would only repeat itself."""
+    for batch in batches:
+        observed = yield batch
+        if not all(seen.status in (Status.MISSED, Status.UNROUTABLE, Status.DOES_NOT_FIT) for seen in observed):
+            return
 
 
 def _search_goal(algorithm: Algorithm, space: TrialSpace, target: Target) -> Goal:
@@ -111,7 +113,7 @@ def _search_goal(algorithm: Algorithm, space: TrialSpace, target: Target) -> Goa
     return Goal(
         label=label,
         start=partial(clock.start, algorithm, space, search),
-        reports=(RowRule(label, partial(best, search=search)),),
+        reports=(RowRule(label, partial(reported if algorithm == "adaptive" else best, search=search)),),
         trials_expected=clock.search_trials_expected(algorithm, target),
         search=search,
     )

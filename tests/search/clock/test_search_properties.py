@@ -11,7 +11,7 @@ from dse.model.status import Status
 from dse.model.target import Search, Strategy, Trial
 from dse.search import clock
 from dse.search.clock import design_points
-from dse.search.clock.base import Observation, TrialSpace, best, within_budget
+from dse.search.clock.base import Observation, TrialSpace, best, reported, within_budget
 
 
 def space(count=4, **keys):
@@ -126,28 +126,45 @@ def test_a_repair_continues_a_trial_that_gave_figures(algorithm, where, flow, ob
         measured |= {one.trial for one in batch if one.fmax_mhz}
 
 
-def test_adaptive_repairs_the_default_then_the_leader_until_two_rounds_gain_nothing_and_then_the_next_best():
+def test_adaptive_repairs_the_default_then_the_leader_until_a_round_gains_nothing_and_then_the_next_best():
     def flow(trial):
         mapped = {"default": 100, "s2": 103}[trial.strategy] - trial.seed
-        return observe(trial, mapped * (1, 1.08, 1.07, 1.12)[min(trial.repairs, 3)])
+        return observe(trial, mapped * (1, 1.08, 1.1, 1.12)[min(trial.repairs, 3)])
 
     seen = history("adaptive", space(2, repairs=True), flow, budget=10)
     repaired = [(one.trial.strategy, one.trial.seed, one.trial.repairs) for one in seen if one.trial.repairs]
-    assert repaired == [("default", 1, 1), ("default", 1, 2), *(("s2", 1, rounds) for rounds in range(1, 6))]
+    assert repaired == [("default", 1, 1), *(("s2", 1, rounds) for rounds in range(1, 5))]
     # A repaired netlist does not put the other strategy out of the race.
     longer = history("adaptive", space(2, repairs=True), flow, budget=20)
     assert Trial(100, "default", 2) in [one.trial for one in longer]
 
 
-def test_without_a_budget_the_search_ends_when_repair_no_longer_pays():
+def test_without_a_budget_the_search_ends_after_one_round_of_repair():
     def flow(trial):
         return observe(trial, (100, 108, 111, 112, 112.5, 112.6, 112.6)[min(trial.repairs, 6)])
 
     short = history("adaptive", space(repairs=True), flow)
-    assert [one.trial for one in short] == [Trial(100, repairs=rounds) for rounds in range(4)]
+    assert [one.trial for one in short] == [Trial(100, repairs=rounds) for rounds in range(2)]
     longer = history("adaptive", space(repairs=True), flow, budget=9)
-    assert longer[:4] == short
+    assert longer[:2] == short
     assert Trial(100, repairs=4) in [one.trial for one in longer]
+
+
+@given(spaces, flows, st.integers(1, 30))
+def test_the_smallest_trial_within_two_percent_of_the_fastest_is_reported(where, flow, budget):
+    seen = history("adaptive", where, flow, budget=budget)
+    fastest = max((one.fmax_mhz or 0 for one in seen), default=0)
+    near = [one for one in seen if one.fmax_mhz and one.fmax_mhz >= 0.98 * fastest]
+    assert reported(seen, Search()) == min(near, key=lambda one: one.area, default=None)
+
+
+def test_a_search_per_area_repairs_the_two_best_of_its_first_mappings():
+    def flow(trial):
+        mapped, repaired = {"s2": (105, 110), "s3": (104, 120), "s6": (200, 200)}.get(trial.strategy, (100, 100))
+        return observe(trial, repaired if trial.repairs else mapped)
+
+    seen = history("adaptive", space(6, repairs=True), flow, objective="throughput-per-area")
+    assert [(one.trial.strategy, one.trial.repairs) for one in seen[4:]] == [("s5", 0), ("s2", 1), ("s3", 1), ("s3", 2)]
 
 
 def test_without_a_budget_a_default_that_crashes_is_not_the_end():

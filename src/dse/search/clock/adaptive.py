@@ -13,18 +13,16 @@ OPENING_TRIALS = 4
 """The fewest trials of the opening, on a flow without timing repair."""
 OPENING_CLOCKS = 3
 """On a timing-driven flow, the opening ends by asking the best strategy for this many more clocks."""
+MAPPINGS_PER_AREA = 5
+"""The mappings with which a search for throughput per area opens, on a flow with timing repair."""
 TIMING_DRIVEN_BATCH = 4
 """The size of a batch where each result corrects the next clock. It must not depend on --jobs."""
 BATCH = 8
-PAYING_GAIN = 0.012
-"""The opening ends with a round of repair that gains less than this share. The next would gain about half."""
 STALE_TRIALS = 8
 """Without a budget of trials, the search ends after this many in a row that gain nothing."""
 CONTENDER_MARGIN = 0.04
 """A strategy this close to the best is refined and given seeds. Seeds alone move a result about as far."""
 MIN_GAIN = 0.002
-STALE_REPAIRS = 2
-"""A netlist's repair ends after this many rounds in a row that gain nothing, or if its first gains nothing."""
 CLOCK_FACTORS = (1.05, 1.12, 1.02, 1.25, 1.08, 0.99)
 """Multiples of the best fmax to ask a timing-driven flow for."""
 RELAXED_FACTORS = (0.8, 0.6, 0.3, 0.9, 0.7, 0.45)
@@ -40,6 +38,10 @@ def adaptive(space: TrialSpace, search: Search) -> Batches:
         yield from race.timing_driven_opening() if space.timing_driven else race.opening()
         if race.record() and not search.budget and not search.tool_seconds:
             return
+    elif space.repairs and not search.max_area:
+        yield from race.opening_per_area()
+    if space.repairs and not race.untried():
+        yield from race.finish_repair_of_leader()
     stale = 0
     while batch := race.next_batch():
         before = race.record()
@@ -72,12 +74,23 @@ class _Race:
         if self.space.repairs:
             self.history += yield [Trial(self.clock(), self.space.default)]
             if leader := self.leader():
-                yield from self.repair(leader, PAYING_GAIN, stale_rounds=1, beside=[])
+                self.repaired += yield [replace(leader.trial, repairs=1)]
             return
         quick = [strategy for strategy in self.untried() if not strategy.slow or strategy.name == self.space.default]
         self.history += yield [Trial(self.clock(), strategy.name) for strategy in quick]
         if self.top() and (seeds := list(itertools.islice(self.variations(), max(0, OPENING_TRIALS - len(quick))))):
             self.history += yield seeds
+
+    def opening_per_area(self) -> Batches:
+        """Map with the first strategies, repair the two best, as repair reorders them, and the winner again."""
+        quick = [each for each in self.space.strategies if not each.slow or each.name == self.space.default]
+        self.history += yield [Trial(self.clock(), each.name) for each in quick[:MAPPINGS_PER_AREA]]
+        distinct = {(seen.fmax_mhz, seen.area): seen for seen in reversed(self.history) if score(seen, self.search)}
+        leaders = sorted(distinct.values(), key=lambda seen: -score(seen, self.search))[:2]
+        if leaders:
+            self.repaired += yield [replace(seen.trial, repairs=1) for seen in leaders]
+        if winner := best(self.repaired, self.search):
+            self.repaired += yield [replace(winner.trial, repairs=2)]
 
     def timing_driven_opening(self) -> Batches:
         """Try the quick strategies at a hard clock, the default among them, as its probe was an easy one."""
@@ -99,24 +112,22 @@ class _Race:
             # A second seed runs beside the first of these, so that even a small budget shows the spread.
             beside = [] if self.closed else list(itertools.islice(self.variations_of(leader.trial.strategy), 1))
             self.closed.add((leader.fmax_mhz, leader.area))
-            yield from self.repair(leader, MIN_GAIN, STALE_REPAIRS, beside)
+            yield from self.repair(leader, beside)
 
-    def repair(self, leader: Observation, least_gain: float, stale_rounds: int, beside: list[Trial]) -> Batches:
+    def repair(self, leader: Observation, beside: list[Trial]) -> Batches:
         """Rounds of timing repair, after any that the netlist has had, for as long as they gain."""
         earlier = [seen for seen in self.repaired if replace(seen.trial, repairs=0) == leader.trial]
         if not all(score(seen, self.search) for seen in earlier):
             return
         reached = max(score(seen, self.search) for seen in [leader, *earlier])
-        patience = 1
         for rounds in itertools.count(len(earlier) + 1):
             seen, *others = yield [replace(leader.trial, repairs=rounds), *beside]
             self.repaired.append(seen)
             self.history += others
             beside, value = [], score(seen, self.search)
-            patience = stale_rounds if value > reached * (1 + least_gain) else patience - 1
-            reached = max(reached, value)
-            if not (value and patience):
+            if value <= reached * (1 + MIN_GAIN):
                 return
+            reached = value
 
     def results(self, name: str) -> list[Observation]:
         return [seen for seen in self.history if seen.trial.strategy == name]

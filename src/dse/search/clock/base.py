@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from dse.model.status import FAULTS, MEASURED, Status
 from dse.model.target import Search, Strategy, Trial
 
+AS_FAST = 0.02
+"""Trials within this share of the best fmax count as equally fast."""
+
 
 @dataclass(frozen=True)
 class TrialSpace:
@@ -63,6 +66,17 @@ def best(history: Iterable[Observation], search: Search) -> Observation | None:
     """The trial that scores highest. Of equals, the smaller wins, then one that met its clock, then the earlier."""
     scored = [seen for seen in history if score(seen, search)]
     return max(scored, key=lambda seen: (score(seen, search), -(seen.area or 0), seen.met), default=None)
+
+
+def reported(history: Iterable[Observation], search: Search) -> Observation | None:
+    """The answer of a search. One for speed gives the smallest trial that is about as fast as the fastest."""
+    scored = [seen for seen in history if score(seen, search)]
+    fastest = best(scored, search)
+    if not fastest or not fastest.area or search.objective != "throughput":
+        return fastest
+    near = [seen for seen in scored if seen.area and score(seen, search) >= (1 - AS_FAST) * score(fastest, search)]
+    smallest = min(seen.area or 0 for seen in near)
+    return best((seen for seen in near if seen.area == smallest), search)
 
 
 def within_budget(batches: Batches, budget: int | None) -> Batches:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dse.model.target import DesignPoint, Search, Trial
-from dse.search.clock.adaptive import adaptive
+from dse.search.clock.adaptive import CONTENDER_MARGIN, adaptive
 from dse.search.clock.base import Batches, Observation, TrialSpace, best, within_budget
 
 SPEED_BUDGET = 6
@@ -37,8 +37,7 @@ def design_points(space: TrialSpace, search: Search, points: Sequence[DesignPoin
         yield from recorded(within_budget(adaptive(space, speed), speed.budget))
     if set(points) == {"MaxSpeed"}:
         return
-    small = [strategy.name for strategy in space.strategies if strategy.goal == "area"] or [space.default]
-    history += yield [Trial(1 if space.timing_driven else SLOWEST_MHZ, name) for name in small]
+    yield from recorded(_least_area(space))
 
     trade_offs = [point for point in points if point in TRADE_OFFS]
     if not trade_offs:
@@ -52,6 +51,20 @@ def design_points(space: TrialSpace, search: Search, points: Sequence[DesignPoin
     history += yield _relaxed(space, history, _on_the_way(LEAN_WAY, history))
     for point in trade_offs:
         yield from recorded(_repair_up_to(point, history))
+
+
+def _least_area(space: TrialSpace) -> Batches:
+    """The strategies that aim at area. One that refines another of them runs only if that one is near the smallest."""
+    small = [each for each in space.strategies if each.goal == "area"]
+    names = {each.name for each in small}
+    batch = [each.name for each in small if each.after not in names] or [space.default]
+    history: list[Observation] = []
+    while batch:
+        seen = yield [Trial(1 if space.timing_driven else SLOWEST_MHZ, name) for name in batch]
+        history += seen
+        least = min((each.area for each in history if each.area), default=0)
+        near = {each.trial.strategy for each in seen if each.area and each.area <= least * (1 + CONTENDER_MARGIN)}
+        batch = [each.name for each in small if each.after in near]
 
 
 def _other_mappings(space: TrialSpace, history: Sequence[Observation]) -> list[Trial]:
