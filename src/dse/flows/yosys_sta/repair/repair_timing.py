@@ -22,7 +22,7 @@ from dse.netlist.saving import save_netlist
 from dse.records import JOB, read_record
 from dse.sources.yosys_json import read_top
 
-STAGES = 10
+STAGES = 8
 """The most stages of a round. Each looks at fewer and longer paths than the one before."""
 LATE_STAGE = 4
 """Where every round but the first begins."""
