@@ -41,7 +41,9 @@ _FORMS = {
     PAGE: rb"<!DOCTYPE html>\n.{,1000}: design-space report</title>.*</script>\s*</body>\s*</html>\s*",
     "tables/*.tex": rb"(% [^\n]*\n|\\begin\{table\}\n\\centering\n\\small\n([^\n]*\n){2})"
     rb"\\begin\{tabular\}[^\n]*\n\\toprule\n.*"
-    rb"\\bottomrule\n\\end\{tabular\}\n(\\end\{table\}\n)?",
+    rb"\\bottomrule\n\\end\{tabular\}\n(\\end\{table\}\n)?"
+    rb"|(% \\caption[^\n]*\n\\noindent|\\begin\{table\}\n\\centering\\setlength([^\n]*\n){3})"
+    rb"\{\\(small|footnotesize)\\setlength.*\\end\{tabular\}\}\n(\\end\{table\}\n)?",
     "tables/*.md": rb"### [^\n]*\n\n\|[^\n]*\n(\| (---:|:---) )+\|\n(\|[^\n]*\|\n)+(\n[^\n]+\n)?",
     "tables/rows.csv": rb"design,[\w,]*(param_[^\n]*)?\n.*",
     "figures/*.svg": rb"(?!.{,1000}<dc:date>)<\?xml .{,1000}<dc:title>Matplotlib v.*</svg>\n",

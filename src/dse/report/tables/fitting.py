@@ -148,8 +148,9 @@ def _laid_out(fields: Sequence[Field], size: Size) -> Layout:
 def _column(field: Field, size: Size) -> FittedColumn:
     name, unit = heading_parts(field.heading, size)
     if field.numeric:  # each cell is padded to the most decimals, and a minus is as wide as a plus
+        cells = [cell for row, cell in enumerate(field.cells) if row not in field.spanning] or field.cells
         whole, decimals = zip(
-            *((a, b + c) for a, b, c in (cell.replace("-", "+").partition(".") for cell in dict.fromkeys(field.cells))),
+            *((a, b + c) for a, b, c in (cell.replace("-", "+").partition(".") for cell in dict.fromkeys(cells))),
             strict=True,
         )
         widest = sum(_widest(parts, size) for parts in (whole, decimals))

@@ -5,7 +5,15 @@ from dataclasses import replace
 from itertools import groupby
 from string import ascii_lowercase
 
-from dse.report.tables.fitting import LNCS_WIDTH_PT, FittedColumn, Layout, fit, heading_parts, unbroken_parts
+from dse.report.tables.fitting import (
+    LNCS_WIDTH_PT,
+    FittedColumn,
+    Layout,
+    fit,
+    heading_parts,
+    text_width,
+    unbroken_parts,
+)
 from dse.report.tables.tabular import NUMBER, Field, Listing, printable
 
 _SYMBOLS = {"·": "cdot", "\u00d7": "times", "≈": "approx", "≤": "le", "≥": "ge", "†": "dagger", "‡": "ddagger"}
@@ -126,7 +134,8 @@ def _tabular(layout: Layout, body: Sequence[str], rows: range, listing: Listing,
             title = listing.blocks[row]
             lines.append("\\midrule" if title else "\\addlinespace[3pt]")
         if title:
-            lines.append(f"{across}{{@{{}}l@{{}}}}{{\\emph{{{latex_text(title)}}}}} \\\\")
+            kind = "l" if text_width(title, size) < 0.9 * width_pt else f"p{{{0.9 * width_pt:.0f}pt}}"
+            lines.append(f"{across}{{@{{}}{kind}@{{}}}}{{\\emph{{{latex_text(title)}}}}} \\\\")
         title = ""
         lines.append(body[row])
     lines.append("\\bottomrule")
@@ -215,11 +224,13 @@ def _cells(column: FittedColumn, first_rows: Collection[int]) -> list[str]:
 def _numbers(field: Field) -> list[str]:
     """The cells, with space in place of the decimals that a number lacks, so that all points are aligned."""
     decimals = {cell: len(cell.partition(".")[2]) for cell in set(field.cells) if NUMBER.fullmatch(cell)}
-    most = max(decimals.values(), default=0)
+    most = max((decimals.get(cell, 0) for row, cell in enumerate(field.cells) if row not in field.spanning), default=0)
+    most_spanning = max((decimals.get(field.cells[row], 0) for row in field.spanning), default=0)
     cells = [cell.replace("-", "$-$") if cell in decimals else latex_text(cell) for cell in field.cells]
     for row in field.bold:
         cells[row] = f"{{\\fontseries{{b}}\\selectfont {cells[row]}}}"  # these digits are as wide as the plain ones
     for row, cell in enumerate(field.cells):
-        if (own := decimals.get(cell, most)) < most:
-            cells[row] += f"\\phantom{{{'.' * (not own)}{'0' * (most - own)}}}"
+        wanted = most_spanning if row in field.spanning else most
+        if (own := decimals.get(cell, wanted)) < wanted:
+            cells[row] += f"\\phantom{{{'.' * (not own)}{'0' * (wanted - own)}}}"
     return cells

@@ -234,7 +234,7 @@ def _fields(name: str, lines: Sequence[_Line], workloads: Sequence[str], marks_b
             over=title if workload else "",
             is_key=name.startswith(PARAMETER_PREFIX) or name == "constraint",
             bold=_best(name, shown) if is_number and marks_best and ALL_COLUMNS[name].better else (),
-            spanning=spanning,
+            spanning=spanning if workload else (),
         )
 
 
