@@ -71,8 +71,11 @@ def _run(
     timeout_s = plan.limit_s(timeout_s)
     stall = plan.stall
     has_stalled = (lambda: bool(stall.found_in(_end_of_log(folder)))) if stall else None
+    environment = _environment()
+    if plan.licence.pool and " " not in str(folder):  # a user's script or a vendor's tool may change its folder
+        environment["TMPDIR"] = str(folder / "tmp")
     started = time.monotonic()
-    exit_status = processes.run(calls, folder, folder / LOG, _environment(), timeout_s, has_stalled)
+    exit_status = processes.run(calls, folder, folder / LOG, environment, timeout_s, has_stalled)
     seconds = time.monotonic() - started
     if processes.stopped:
         raise InterruptedError

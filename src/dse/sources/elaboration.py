@@ -243,7 +243,7 @@ def _circuit(
         undriven=tuple(undriven),
         on_board=_on_board(outcome),
         rams=_rams_outside_macros(design, summary, synthesis_attributes),
-        masking=design.masking and masked_ports(design.masking, summary.ports, [*design.clocks, reset]),
+        masking=masked_ports(design.masking, summary.ports, [*design.clocks, reset]) if design.masking else None,
     )
     if summary.has_only_rising_edge_of(design.clock) and not design.further_clocks and not circuit.macros:
         return circuit
