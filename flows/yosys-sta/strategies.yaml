@@ -82,6 +82,11 @@ area-booth:
   after: area
   synth: -booth
   abc: [dch, amap -m -x -F 20]
+area-gates:
+  description: As `area`, without adder cells, around which inverters can cost more than they save
+  goal: area
+  after: area
+  adder_cells: never
 retime:
   description: Registers move through the logic to even out the stages
   changes_architecture: true
