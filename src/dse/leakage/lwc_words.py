@@ -3,7 +3,7 @@
 import numpy as np
 
 from dse.leakage.stimulus import Flags
-from dse.sim.simulator import CannotSimulate, Simulator
+from dse.sim.simulator import Simulator
 from dse.sim.trace import Bits, Trace
 from dse.verify.model.streams.lwc import Code
 from dse.verify.model.streams.ports import find_streams
@@ -13,15 +13,14 @@ _LENGTH_SEGMENT = 0xA
 
 
 def is_payload(simulator: Simulator, trace: Trace, begins_cycle: Flags, port: str, words: Bits) -> Flags:
-    """True for each row in which the stream of that data port offers data. `words` has the plain word of each row."""
-    inputs, outputs = (
-        dict.fromkeys(ports, 8)  # the widths of shared words need not be whole bytes
-        for ports in (simulator.inputs, simulator.outputs)
-    )
-    streams = find_streams(inputs, outputs, "big").values()
-    stream = next((each for each in streams if each.data == port and each.ready), None)
-    if not stream or not stream.ready:
-        raise CannotSimulate(f"the secret on {port} is not the data of pdi or sdi")
+    """False for each row in which that port is the API's `pdi` or `sdi`, and offers no data.
+
+    `words` has the port's plain word in each row.
+    """
+    streams = find_streams(dict.fromkeys(simulator.inputs, 8), dict.fromkeys(simulator.outputs, 8), "big")
+    stream = next((each for name, each in streams.items() if name in ("pdi", "sdi") and each.data == port), None)
+    if not stream or not stream.ready or "do" not in streams:
+        return np.ones(len(words), bool)
     is_offered = trace.inputs[:, simulator.inputs[stream.valid].start] == 1
     is_taken = is_offered & (trace.outputs[:, simulator.outputs[stream.ready].start] == 1)
     is_taken &= np.append(begins_cycle[1:], True)

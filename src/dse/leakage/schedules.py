@@ -136,15 +136,11 @@ class Schedules:
             changes = (shares[1:] != shares[:-1]).any(axis=2)
             _refuse_staggered_shares(name, changes)
             recorded = np.bitwise_xor.reduce(shares, axis=1)
-            varies = (np.arange(len(rows)) >= trace.checked_from) | recorded.any(axis=1)
+            varies = is_payload(self._simulator, trace, begins_cycle, self.masking.secrets[name][0][0].port, recorded)
+            varies &= (np.arange(len(rows)) >= trace.checked_from) | recorded.any(axis=1)
             varies[0] = False  # the toggles of power-up are in no trace
-            if self._job.model and self._job.model.protocol == "lwc":
-                port = self.masking.secrets[name][0][0].port
-                varies = is_payload(self._simulator, trace, begins_cycle, port, recorded)
             is_new = np.append(True, changes.any(axis=1) | (varies[1:] != varies[:-1]))
-            secrets.append(
-                Secret(name, columns, is_new, np.where(varies[:, None], self._fixed[name], recorded), varies)
-            )
+            secrets.append(Secret(name, columns, is_new, self._fixed[name], varies, is_recorded=True))
         return self._stimulus(rows, trace.checked_from, secrets)
 
     def _by_cycles(self, rows: Bits, reset_cycles: int, is_new: Mapping[str, Flags], first_random: int) -> Stimulus:
@@ -156,8 +152,7 @@ class Schedules:
             in_rows = np.zeros(len(rows), bool)
             in_rows[::per_cycle] = is_new[name]
             in_rows[0] = True
-            plain = np.broadcast_to(self._fixed[name], (len(rows), columns.shape[1]))
-            secrets.append(Secret(name, columns, in_rows, plain, varies))
+            secrets.append(Secret(name, columns, in_rows, self._fixed[name], varies))
         return self._stimulus(rows, per_cycle * reset_cycles, secrets)
 
     def _stimulus(self, rows: Bits, reset_rows: int, secrets: list[Secret]) -> Stimulus:

@@ -49,16 +49,18 @@ class Secret:
     """A row for each share, the least significant bit first."""
     is_new: Flags
     """True for each row of the stimulus in which the secret gets a value and is shared afresh. Others hold both."""
-    plain: Bits
-    """For each row, its value in the fixed class."""
+    fixed: Bits
+    """Its value in the fixed class."""
     varies: Flags
-    """True for each row in which the random class gets a random value. In others it gets the fixed one too."""
+    """True for each row in which the random class gets a random value. In others, both classes get the same."""
+    is_recorded: bool = False
+    """Whether those other rows have their shares in the stimulus. If not, they get a sharing of the fixed value."""
 
 
 @dataclass(frozen=True)
 class Stimulus:
     rows: Bits
-    """The inputs of each cycle or step from power-up, without the shares and the randomness."""
+    """The inputs of each cycle or step from power-up. The shares and the randomness are put in their places later."""
     begins_cycle: Flags
     reset_rows: int
     secrets: list[Secret]
@@ -88,9 +90,11 @@ class Stimulus:
         for row, public in enumerate(self.rows):
             inputs[is_public] = public[is_public, None]
             for index, secret in enumerate(self.secrets):
-                if secret.is_new[row]:
+                if secret.is_recorded and not secret.varies[row]:
+                    inputs[secret.columns] = public[secret.columns, None]
+                elif secret.is_new[row]:
                     shares = lanes.draw(secret.columns.size, index).reshape(*secret.columns.shape, count)
-                    value = np.where(lanes.is_random & secret.varies[row], shares[0], secret.plain[row, :, None])
+                    value = np.where(lanes.is_random & secret.varies[row], shares[0], secret.fixed[:, None])
                     shares[0] = value ^ np.bitwise_xor.reduce(shares[1:])
                     inputs[secret.columns] = shares
             if len(self.random) and self.begins_cycle[row]:

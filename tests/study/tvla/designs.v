@@ -59,3 +59,30 @@ module rounds #(parameter LEAK = 0) (input clk, rst, start, input [1:0] a0, a1, 
     else if (round) {s0, s1, round} <= {s0[0], s0[1], s1[0], s1[1], round + 4'd1};
   end
 endmodule
+
+// The XOR of up to three bytes as a hash of NIST's LWC API. It reads and writes headers in the left share.
+module lwc #(parameter LEAK = 0) (
+  input clk, rst, input [15:0] pdi_data, input pdi_valid, output pdi_ready,
+  output reg [15:0] do_data, output do_valid, do_last, input do_ready
+);
+  localparam INSTRUCTION = 0, LENGTH = 4, DATA = 5, HEADER = 6, DIGEST = 10, STATUS = 11;
+  reg [3:0] state;
+  reg [1:0] left;
+  reg [15:0] sum;
+  assign {pdi_ready, do_valid, do_last} = {state < HEADER, state >= HEADER, state == STATUS};
+  always @* case (state)
+    HEADER: do_data = 16'h9300;
+    HEADER + 3: do_data = 16'h0100;
+    DIGEST: do_data = sum;
+    STATUS: do_data = 16'he000;
+    default: do_data = 0;
+  endcase
+  always @(posedge clk)
+    if (rst) state <= INSTRUCTION;
+    else if (pdi_ready ? pdi_valid : do_ready) begin
+      if (state == LENGTH) {left, sum} <= {pdi_data[9:8], 16'b0};
+      if (state == DATA) {left, sum} <= {left - 2'd1, sum ^ (LEAK ? pdi_data[15:8] ^ pdi_data[7:0] : pdi_data)};
+      if (state == STATUS) state <= INSTRUCTION;
+      else if (state == INSTRUCTION ? pdi_data[15:12] == 8 : state != DATA || left == 1) state <= state + 1;
+    end
+endmodule

@@ -1,6 +1,7 @@
 """`dse tvla` on designs whose verdicts follow from theory."""
 
 import json
+import re
 import shutil
 import sys
 from dataclasses import replace
@@ -52,6 +53,8 @@ DESIGNS = {
     "model": f"{ROUNDS}, parameters: {{LEAK: [0, 1]}}, {HANDSHAKE}",
     "guessed": f"{ROUNDS}, parameters: {{LEAK: 1}}",
     "driver": f"{ROUNDS}, parameters: {{LEAK: 1}}, model: {{file: model.py, driver: drive}}",
+    "lwc": "top: lwc, parameters: {LEAK: [0, 1]}, model: {protocol: lwc, vectors: kat.txt}, masking: "
+    "{secrets: {pdi_data: {port: pdi_data, shares: 2}}, outputs: {do_data: {port: do_data, shares: 2}}}",
     "never": f"{ROUNDS}, parameters: {{LEAK: 1}}, model: {{file: model.py, driver: never_start}}",
 }
 
@@ -59,6 +62,7 @@ DESIGNS = {
 def configure(project, *names, more="", targets="osu018"):
     shutil.copy(Path(__file__).with_name("designs.v"), project.folder)
     project.write("model.py", MODEL)
+    project.write("kat.txt", "Msg = 0103\nMD = 02\n\nMsg = 102040\nMD = 70\n")
     lines = [f"  - {{name: {name}, sources: designs.v, clock: clk, {DESIGNS[name]}}}\n" for name in names]
     head = f"targets: [{targets}]\nconstraints: {{frequency: 100 MHz}}\n{more}\narchitectures:\n"
     return project.write("dse.yaml", head + "".join(lines))
@@ -78,8 +82,9 @@ def tested(tmp_path_factory):
 
 def test_the_verdicts_are_those_of_theory(tested):
     project, rows = tested
-    sound = ["dom", "falling(LEAK=0)", "model(LEAK=0)"]
+    sound = ["dom", "falling(LEAK=0)", "model(LEAK=0)", "lwc(LEAK=0)"]
     leaky = ["stuck", "bare", "plain", "late", "counted", "falling(LEAK=1)", "model(LEAK=1)", "guessed", "driver"]
+    leaky += ["lwc(LEAK=1)"]
     at_first_order = {design: row["leaks"] for (design, order), row in rows.items() if order == 1 and row["leaks"]}
     assert at_first_order == dict.fromkeys(sound, "no") | dict.fromkeys(leaky, "yes")
     assert {rows[design, 2]["leaks"] for design in sound + leaky} == {"yes"}
@@ -191,3 +196,12 @@ def test_over_100_seeds_a_sound_design_is_hardly_ever_called_leaky(project):
     print(f"leaky {sum(each.leaks for each in verdicts)}, max_t {highest[0]} to {highest[-1]}, of {test.threshold}")
     assert len(set(highest)) > 50
     assert sum(verdict.leaks for verdict in verdicts) <= 2
+
+
+def test_the_guide(project):
+    guide = (Path(__file__).parents[3] / "docs/guides/masking.md").read_text("utf-8")
+    for name, text in re.findall(r"(?s)Save this as `([^`]+)`:\n\n```\w+\n(.*?)```", guide):
+        project.write(name, text)
+    assert [row["leaks"] for row in tvla(project).values()] == ["no", "yes"]
+    project.write("dse.yaml", (project.folder / "dse.yaml").read_text().replace("      random: [r]\n", ""))
+    assert tvla(project, "--order", 1)["dom", 1]["leaks"] == "yes"
