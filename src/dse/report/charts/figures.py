@@ -19,11 +19,12 @@ import matplotlib
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, offset_copy
 from mpl_toolkits.mplot3d import art3d, proj3d  # type: ignore[import-untyped]
 
 from dse.analysis.metrics import number
@@ -59,10 +60,12 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    "axes.titley": 1.0,
     "grid.color": "#E4E7EB",
     "legend.frameon": False,
     "text.parse_math": False,
     "text.usetex": False,
+    "text.hinting": "no_hinting",  # it takes time, and shows only at a screen's resolution
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.hashsalt": "dse",
 }
@@ -82,7 +85,10 @@ def draw_all(charts: Sequence[Chart], formats: Sequence[str]) -> list[dict[str, 
     processes = min(usable_cores(), len(charts) // _CHARTS_WORTH_A_PROCESS)
     if processes < 2 or sys.platform != "linux":
         return [draw(chart, formats) for chart in charts]
-    font_families()  # made here, so that this process removes the file
+    # What all processes need is made once, and the font's file is then this process's to remove.
+    font_families()
+    for suffix in formats:
+        get_registered_canvas_class(suffix)
     with ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _follow_parent) as pool:
         return list(pool.map(draw, charts, repeat(formats)))
 
@@ -134,7 +140,11 @@ def _framed(figure: Figure, left: float, height: float, legend: Sequence[str]) -
     bottom = 52 + _LEGEND_LINE * math.ceil(len(legend) / columns)
     width, whole = _WIDTH - left - 22, bottom + height + 10
     figure.set_size_inches(_WIDTH / _DPI, whole / _DPI)
-    return figure.add_axes((left / _WIDTH, bottom / whole, width / _WIDTH, height / whole)), (width, height), columns
+    axes = figure.add_axes((left / _WIDTH, bottom / whole, width / _WIDTH, height / whole))
+    # Where the titles' places are given, matplotlib need not measure every tick for them in every format.
+    axes.xaxis.set_label_coords(0.5, -27 / height)
+    axes.yaxis.set_label_coords((22 - left) / width, 0.5)
+    return axes, (width, height), columns
 
 
 def _legend(figure: Figure, handles: Mapping[str, Artist], columns: int) -> None:
@@ -156,8 +166,9 @@ def _bars(figure: Figure, chart: Bars) -> None:
     colours = ["none" if chart.parts else bar.colour for bar in chart.bars]
     axes.barh(positions, [bar.value for bar in chart.bars], 0.7, color=colours)
     ends = [max(0, bar.value, *(bar.spread or ())) for bar in chart.bars]
+    beside = offset_copy(axes.transData, figure, x=3, units="points")
     for position, (bar, end) in enumerate(zip(chart.bars, ends, strict=True)):
-        axes.annotate(bar.text, (end, position), (3, 0), textcoords="offset points", va="center", bbox=_BACKING)
+        axes.text(end, position, bar.text, transform=beside, va="center", bbox=_BACKING)
     whiskers = [[(end, y) for end in bar.spread] for y, bar in enumerate(chart.bars) if bar.spread]
     axes.add_collection(LineCollection(whiskers, colors="black", linewidths=0.9), autolim=False)
     for index, part in enumerate(chart.parts):
@@ -168,8 +179,10 @@ def _bars(figure: Figure, chart: Bars) -> None:
     room = 1 - (max(labels.text_width(bar.text) for bar in chart.bars) + 6) / width
     low = min(min(0, bar.value, *(bar.spread or ())) for bar in chart.bars)
     high = low + ((max(chart.mark or 0, *ends) - low) / max(room, 0.3) or 1)
-    axes.set_yticks(positions, [bar.label for bar in chart.bars])
-    axes.tick_params(axis="y", length=0)
+    # The names are plain texts, as each tick is five objects that take far longer to make and to draw.
+    axes.set_yticks([])
+    for position, bar in enumerate(chart.bars):
+        axes.text(-5 / width, position, bar.label, transform=axes.get_yaxis_transform(), ha="right", va="center")
     axes.set(
         xlim=(low, high),
         ylim=(len(positions) - 0.5, -0.5),
