@@ -1,7 +1,7 @@
 """The font of exported figures.
 
-matplotlib cuts the font down anew for every PDF. For DejaVu Sans, with its 6,000 glyphs, that takes longer than drawing
-the figure in all three formats. So its Latin part is cut out once, and the whole font serves only other characters.
+matplotlib cuts the font down anew for every PDF. For DejaVu Sans, with its 6,000 glyphs, that is a third of the time
+that a figure takes. So its Latin part is cut out once, and the whole font serves only other characters.
 """
 
 import atexit
