@@ -17,15 +17,9 @@ from dse.analysis.load import table
 from dse.analysis.load.joining import load_joined
 from dse.analysis.metrics import ALL_COLUMNS, TRIAL_COLUMNS
 from dse.analysis.question import Question
-from dse.config import units
-from dse.config.study import load_cluster, load_study
 from dse.errors import InputError
 from dse.model.columns import COLUMNS
 from dse.model.row import Row
-from dse.output import Output
-from dse.report import write_report
-from dse.study.session import Resources
-from dse.study.sweep import sweep, with_constraints
 
 Json = dict[str, Any]
 """What a command prints with `--json`."""
@@ -58,6 +52,14 @@ def run_study(
         met = results[(results.status == "met") & (results.target == "ecp5")]
         print(met.sort_values("throughput_per_area")[["design", "fmax_mhz", "area"]])
     """
+    # Reading and analysing results need none of these, which take half a second to import.
+    from dse.config import units
+    from dse.config.study import load_cluster, load_study
+    from dse.output import Output
+    from dse.report import write_report
+    from dse.study.session import Resources
+    from dse.study.sweep import sweep, with_constraints
+
     try:
         frequencies_mhz = [
             units.megahertz(clock) for clock in ([frequency] if isinstance(frequency, str | int | float) else frequency)

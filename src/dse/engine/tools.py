@@ -45,9 +45,10 @@ class ToolSpec:
         except importlib.metadata.PackageNotFoundError:
             raise ToolMissing(f"{self.name} is not installed. {advice}") from None
         argv = (*PYTHON, *self.python_arguments)
-        # A WebAssembly tool compiles itself on its first start. Two at once overwrite the code that the other runs.
-        with locked(Path(sys.prefix)):
-            stated_version((*argv, self.version_option), release)
+        if not is_program(argv[-1]):
+            # A WebAssembly tool compiles itself on its first start. Two at once overwrite the code that the other runs.
+            with locked(Path(sys.prefix)):
+                stated_version((*argv, self.version_option), release)
         return Tool(argv, f"{package} {release}")
 
 
