@@ -160,8 +160,10 @@ def scatter(row: Row, quantity: Quantity) -> Scatter:
     usual: Deviation = getattr(flow or _UNKNOWN, quantity)
     of_seed, of_rewording = usual.seeds / 100, usual.of_rewording(row.area) / 100
     value, median, range_pct = _own(row, quantity)
-    if range_pct is None or (flow and not usual.seeds and not range_pct):
+    if range_pct is None:
         return Scatter(0, 1, of_seed, of_rewording, of_rewording)
+    if quantity == "area" and not range_pct:  # seeds that come after synthesis say nothing of its noise
+        return Scatter(0, 1, 0, of_rewording, of_rewording)
 
     ran = max(row.seeds or 2, 2)
     expected_range = 2 * NormalDist().inv_cdf((ran - 0.375) / (ran + 0.25))  # Blom's estimate, in deviations

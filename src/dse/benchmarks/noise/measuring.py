@@ -130,6 +130,10 @@ def _regressions(study: Study, was: Row, now: Row) -> list[str]:
     return events + [change.metric for change in found.changes if change.verdict == "regression"]
 
 
+def _is_slower(study: Study, was: Row, now: Row) -> str:
+    return "yes" if "fmax_mhz" in _regressions(study, was, now) else "no"
+
+
 def _settled(session: Session, *pair: Task) -> tuple[Row, Row]:
     """The two tasks' rows after `compare --settle`. The tasks themselves stay as they are."""
     name = pair[0].design.name
@@ -179,8 +183,8 @@ def real_losses(setup: Setup) -> Figures:
                         "old": old.design.name,
                         "new": new.design.name,
                         "loss %": round(loss_pct, 1),
-                        "caught at once": "fmax_mhz" in _regressions(session.study, old.rows[0], new.rows[0]),
-                        "caught by --settle": "fmax_mhz" in _regressions(session.study, *settled),
+                        "caught at once": _is_slower(session.study, old.rows[0], new.rows[0]),
+                        "caught by --settle": _is_slower(session.study, *settled),
                         "seeds": settled[1].seeds or 1,
                     }
                 )
