@@ -115,8 +115,16 @@ def test_a_sweep_into_the_stored_folder_loses_nothing(project):
 
 
 @asic
-@pytest.mark.parametrize("row", [STORED["rows"][1], STORED["superseded"][2]], ids=["repaired", "superseded on ecp5"])
+@pytest.mark.parametrize("row", [STORED["rows"][0], STORED["superseded"][2]], ids=["osu018", "superseded on ecp5"])
 def test_a_stored_row_replays(project, row):
     replayed = json.loads(project.dse("replay", row["run_id"], "--json").stdout)
     assert replayed["same"]
     assert replayed["replayed"]["run_id"] == row["run_id"]
+
+
+@asic
+def test_a_stored_row_with_timing_repair_replays_and_names_dse_as_what_has_changed(project):
+    row = STORED["rows"][1]
+    replayed = project.dse("replay", row["run_id"], status=1)
+    assert "dse has been corrected since" in replayed.stdout + replayed.stderr
+    assert "fmax_mhz" in replayed.stdout

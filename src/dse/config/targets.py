@@ -95,7 +95,7 @@ def make_target(source: Document, key_path: KeyPath, keys: schema.Target, config
     """The target that a config describes at `key_path`."""
     flow, inherited = _starting_point(source, key_path, keys)
     options = _options(source, key_path, keys, flow, inherited)
-    strategies = _built_in_strategies(flow, options)
+    strategies = built_in_strategies(flow, options)
     for name, custom in keys.custom_strategies.items():
         strategies[name] = _strategy(source, (*key_path, "custom_strategies", name), flow, custom, strategies)
 
@@ -171,7 +171,7 @@ def _paths(source: Document, key_path: KeyPath, patterns: object, optional: bool
     return paths
 
 
-def _built_in_strategies(flow: type[AnyFlow], options: Settings) -> dict[str, Strategy]:
+def built_in_strategies(flow: type[AnyFlow], options: Settings) -> dict[str, Strategy]:
     source = _read_once(flow.strategies_file(options))
     strategies: dict[str, Strategy] = {}
     for name, keys in source.data.items():

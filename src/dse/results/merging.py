@@ -15,7 +15,7 @@ from dse.results.record import ResultsRecord
 
 _RowsByKey = dict[RowKey, Row]
 
-OUTDATED = "measured by an older dse, whose power and timing have been corrected since: measure it again"
+OUTDATED = "measured by an older dse, whose power, timing and ASIC mapping have changed since: measure it again"
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,9 @@ def with_rows(record: ResultsRecord, rows: list[Row]) -> ResultsRecord:
 
 
 def marked_outdated(row: Row) -> Row:
-    """A row of an earlier revision, with a note added if it has figures of a kind that has been corrected."""
-    return row.with_notes(OUTDATED) if row.power_mw is not None or row.clock_fmax_mhz else row
+    """A row of an earlier revision, with a note added if it has figures of a kind that has changed since."""
+    is_quick_asic = row.stage == "synthesis" and row.area_unit == "GE"
+    return row.with_notes(OUTDATED) if row.power_mw is not None or row.clock_fmax_mhz or is_quick_asic else row
 
 
 def goal_of(row: Row) -> RowKey:

@@ -72,7 +72,10 @@ class ResultsFolder:
             before = self._read()
             ownership = Ownership(self._output, study, before)
             stale = {
-                row.key: row for row in before.rows if has_changed(row) or (ownership.is_own(row) and has_left(row))
+                row.key: row
+                for row in before.rows
+                if has_changed(marked_outdated(row) if before.revision < REVISION else row)
+                or (ownership.is_own(row) and has_left(row))
             }
             for row in stale.values():
                 if row.is_measured and not ownership.is_own(row) and not self._output.force:

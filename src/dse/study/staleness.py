@@ -6,11 +6,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from dse.config.targets import built_in_strategies
 from dse.errors import InputError
 from dse.flows.registry import flow_for
 from dse.model.row import Row
 from dse.model.study import Study
 from dse.model.target import Target, Trial
+from dse.results.merging import OUTDATED
 from dse.results.replay_data import load_design, load_target, target_digest
 from dse.study.design_store import StoredDesign
 from dse.study.rows import trial_behind
@@ -110,6 +112,10 @@ class CurrentInputs:
         stored = self._stored_target(row.inputs["target"])
         if stored is None or not _trial_of(row, stored):
             return True
+        strategy = local.target.strategy(trial.strategy)
+        built_in = built_in_strategies(type(local.flow), local.target.options)
+        if OUTDATED in (row.note or "") and strategy == built_in.get(strategy.name):
+            stored = replace(stored, strategies=(strategy,))  # dse has changed it and not the user, as the row says
         return run_id != replace(local, target=stored, file_digests=stored_files).run_id(row.inputs["design"], trial)
 
 

@@ -35,6 +35,26 @@ def netlist_of(project, row):
     return next((project.folder / row["run_id"]).rglob("netlist.v")).read_text()
 
 
+def proven(project, measure, ports, lines, strategy):
+    """The repaired netlist of a module with these lines, once Yosys has proved the two equal."""
+    source = project.write("written.v", "\n".join([f"module written ({ports});", *lines, "endmodule"]))
+    (row,) = measure(f"""
+architectures: [{{name: written, sources: [written.v], top: written}}]
+targets: [{{name: osu018, strategies: [{strategy}]}}]
+constraints: {{search: adaptive, objective: throughput-per-area, budget: 2}}
+""")
+    assert row["repairs"] == "1"
+    netlist = project.write("mapped.v", netlist_of(project, row))
+    proof = project.write(
+        "proof.ys",
+        f"read_liberty -ignore_miss_func {OSU018}; read_verilog {netlist} {source}\n"
+        "miter -equiv -flatten -make_assert written dse_dut miter; hierarchy -top miter; flatten\n"
+        "sat -verify -prove-asserts miter\n",
+    )
+    subprocess.run([sys.executable, "-m", "dse.sources.yosys", "-s", proof], check=True, capture_output=True)
+    return netlist.read_text()
+
+
 @pytest.mark.needs("sta", "osu018")
 class TestOnOsu018:
     def test_the_default_search_is_nearly_as_fast_as_mapping_all_for_speed_and_much_smaller(self, project, measure):
@@ -78,23 +98,18 @@ class TestOnOsu018:
             total, carry = rng.choice([(f"{a} ^ {b} ^ {c}", majority), (f"{a} ^ {b}", f"{p}{a} & {q}{b}")])
             lines.append(f"wire s{n} = {s}({total}), c{n} = {t}({carry}); assign y[{2 * n} +: 2] = {{s{n}, c{n}}};")
             bits += [f"s{n}", f"c{n}"]
-        project.write(
-            "adders.v", "module adders (input [7:0] x, output [119:0] y);\n{}\nendmodule\n".format("\n".join(lines))
-        )
-        (row,) = measure("""
-architectures: [{name: adders, sources: [adders.v], top: adders}]
-targets: [{name: osu018, strategies: [lean-cells]}]
-constraints: {search: adaptive, objective: throughput-per-area, budget: 2}
-""")
-        netlist = project.write("mapped.v", netlist_of(project, row))
-        assert min(netlist.read_text().count(cell) for cell in ("FAX1 ", "HAX1 ")) > 10
-        proof = project.write(
-            "proof.ys",
-            f"read_liberty -ignore_miss_func {OSU018}; read_verilog {netlist} {project.folder / 'adders.v'}\n"
-            "miter -equiv -flatten -make_assert adders dse_dut miter; hierarchy -top miter; flatten\n"
-            "sat -verify -prove-asserts miter\n",
-        )
-        subprocess.run([sys.executable, "-m", "dse.sources.yosys", "-s", proof], check=True, capture_output=True)
+        netlist = proven(project, measure, "input [7:0] x, output [119:0] y", lines, "lean-cells")
+        assert min(netlist.count(cell) for cell in ("FAX1 ", "HAX1 ")) > 10
+
+    def test_booth_encoding_keeps_products_of_any_sign_and_width(self, project, measure):
+        rng = random.Random(1)
+        lines = []
+        for n in range(12):
+            sign = ("", "$signed")[n % 2]
+            a, b = (f"{sign}(x[{low} +: {rng.randint(4, 5)}])" for low in (0, 5))
+            addend = rng.choice(["", f" + {sign}(x[9:2])", f" - {sign}(x[6:1])"])
+            lines.append(f"wire [{rng.randint(7, 13)}:0] p{n} = {a} * {b}{addend}; assign y[{14 * n} +: 14] = p{n};")
+        assert "FAX1 " in proven(project, measure, "input [9:0] x, output [167:0] y", lines, "lean-booth")
 
 
 def gate(area, inputs, **outputs):
