@@ -12,9 +12,14 @@ from pathlib import Path
 
 import pytest
 
+from dse.engine.cache import Cache
+from dse.engine.plan import Failure, Plan
 from dse.engine.probing import Tool
 from dse.engine.processes import Call, Processes
 from dse.engine.programs import PYTHON, find_program
+from dse.engine.runner import run_plan
+from dse.engine.tools import Toolbox
+from dse.sources.reading import TOOLS
 
 PROBE = """import ctypes, json, os, subprocess, sys, time
 def hang():
@@ -165,3 +170,17 @@ def test_pyslang_is_loaded_before_pyosys_whichever_reader_comes_first(tmp_path):
     (tmp_path / "named.il").write_text("")
     Processes().run([call], tmp_path, tmp_path / "log", {"PYTHONPATH": str(tmp_path)}, 60)
     assert "['pyslang', 'pyosys']" in (tmp_path / "log").read_text()
+
+
+@pytest.mark.needs("make")
+def test_make_repeats_a_failed_run_that_was_forked(tmp_path):
+    commands = (("yosys", "-s", "first.ys"), ("yosys", "-s", "it's $second.ys"))
+    plan = Plan("two scripts", {"first.ys": "write_file made first.ys", "it's $second.ys": ""}, commands, ("never",))
+    with pytest.raises(Failure) as raised:
+        run_plan(plan, "0" * 64, {"yosys": Toolbox(TOOLS)["yosys"]}, Cache(tmp_path), Processes(), 60)
+    log = Path(raised.value.log)
+    (log.parent / "made").unlink()
+    again = subprocess.run(["make", "-s"], cwd=log.parent, capture_output=True, text=True)
+    assert (log.parent / "made").exists()
+    assert "it's" in log.read_text()
+    assert sorted((again.stdout + again.stderr).partition("make: ***")[0].split()) == sorted(log.read_text().split())
