@@ -47,7 +47,7 @@ class _WarmProcess:
                 [*PYTHON, "-m", "dse.engine.warm.server", *first_modules],
                 cwd="/",
                 env=env,
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 process_group=self._group.id,
