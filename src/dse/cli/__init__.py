@@ -33,6 +33,7 @@ COMMANDS = {
     "explain": "Show a row's critical path, and its area and power by instance.",
     "export": "Write a row's netlist and reports, with a Makefile that repeats it.",
     "testbed": "Simulate a hash core behind AXI-Stream FIFOs and a DMA.",
+    "tvla": "Test masked designs for leakage, on simulated power traces.",
     "cache": "Show or prune the cache.",
     "benchmark": "Measure dse itself: its overhead and its searches.",
 }
