@@ -89,6 +89,16 @@ def test_a_rows_own_seeds_replace_the_flows_noise_where_seeds_move_the_figure():
     assert noise.tied(seeded("a", [100, 100.01]), seeded("b", [103, 103.01]), "fmax_mhz"), "two may agree by chance"
 
 
+def test_no_seed_is_spent_on_a_tie_that_rests_on_the_noise_of_area():
+    def row(fmax):
+        return seeded("a", [fmax + step / 10 for step in range(5)])
+
+    assert noise.tied(row(100), row(103), "area_period")
+    assert not noise.is_open(row(100), row(103), "area_period", 10)
+    assert noise.is_open(row(100), row(100.01), "area_period", 10), "the order may still change"
+    assert noise.is_open(seeded("a", [100]), seeded("b", [108]), "area_period", 10)
+
+
 def test_a_median_from_before_repair_is_not_the_repaired_rows():
     assert noise.median(seeded("a", [90, 100, 120], repairs=1), "fmax_mhz") == 120
     assert noise.median(seeded("a", [90, 100, 120], repairs=1, seed_repairs=1), "fmax_mhz") == pytest.approx(100)

@@ -315,17 +315,8 @@ def _at_one_clock(metric: str) -> str:
     return "energy_pj_per_bit" if metric == "power_mw" else metric
 
 
-def _of_medians(was: TableRow, now: TableRow, metric: str, seeds: int | None = None) -> float:
-    """The standard deviation that seeds give the difference of two medians, with the rows' own seeds or so many."""
-
-    def of_median(each: noise.Scatter) -> float:
-        return each.of_median(max(each.seeds, seeds or 0))
-
-    return math.hypot(*(noise.deviation(row, _at_one_clock(metric), of_median) for row in (was, now)))
-
-
 def _allowed(
-    was: TableRow, now: TableRow, metric: str, stated: float | None, has_risen: bool, seeds: int | None = None
+    was: TableRow, now: TableRow, metric: str, stated: float | None, has_risen: bool, seeds: int = 1
 ) -> tuple[float, AllowedBy]:
     """The change in percent that is allowed in this direction, and what sets it."""
 
@@ -337,7 +328,7 @@ def _allowed(
             return 100 * pct / (100 - pct if has_risen else 100 + pct)  # the same band, on 1 / fmax
         return pct
 
-    of_seeds = _of_medians(was, now, metric, seeds)
+    of_seeds = noise.of_medians(was, now, _at_one_clock(metric), seeds)
     bands: dict[AllowedBy, float] = {"tolerance": on_metric(_tolerance(metric) if stated is None else stated)}
     if stated is None and (noise.flow_noise(was) or noise.flow_noise(now)):
         # No seed shows what another wording would do, so that part of the flow's noise always stays.
@@ -359,8 +350,8 @@ def open_metrics(was: TableRow, now: TableRow, stated: Mapping[str, float], most
         worse = -1 if ALL_COLUMNS[metric].better == "higher" else 1
         allowed, _ = _allowed(was, now, metric, stated.get(metric), worse > 0, most_seeds)
         excess = worse * (math.log(change.new / change.old) - math.log1p(worse * allowed / 100))
-        doubt = math.sqrt(_of_medians(was, now, metric) ** 2 - _of_medians(was, now, metric, most_seeds) ** 2)
-        if doubt and (abs(excess) < noise.TIE_DEVIATIONS * doubt or (excess > 0) != (change.verdict == "regression")):
+        reach = noise.may_move(was, now, _at_one_clock(metric), most_seeds)
+        if reach and (abs(excess) < reach or (excess > 0) != (change.verdict == "regression")):
             found.append(metric)
     return found
 

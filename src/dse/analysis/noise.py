@@ -99,9 +99,9 @@ class Scatter:
     unseen: float
     """The part of `of_rewording` that the row's own seeds have not replaced."""
 
-    def of_median(self, seeds: int | None = None) -> float:
-        """The deviation of the median of the row's seeds, or of so many."""
-        count = seeds or self.seeds
+    def of_median(self, seeds: int = 1) -> float:
+        """The deviation of the median of the row's seeds, if it had at least so many."""
+        count = max(seeds, self.seeds)
         return self.of_seed / math.sqrt(count) * (1 if count < 3 else math.sqrt(math.pi / 2 * count / (count + 1)))
 
 
@@ -224,6 +224,32 @@ def tied(first: Row, second: Row, metric: str) -> bool:
         return one == other
     doubt = math.hypot(uncertainty(first, metric), uncertainty(second, metric))
     return abs(math.log(one / other)) <= TIE_DEVIATIONS * doubt
+
+
+def of_medians(first: Row, second: Row, metric: str, seeds: int = 1) -> float:
+    """The standard deviation that seeds give the difference of two medians, if each row had at least so many."""
+    return math.hypot(*(deviation(row, metric, lambda each: each.of_median(seeds)) for row in (first, second)))
+
+
+def may_move(first: Row, second: Row, metric: str, seeds: int) -> float:
+    """How far the difference of two rows' logarithms may yet move, if they go on to so many seeds."""
+    return TIE_DEVIATIONS * math.sqrt(
+        of_medians(first, second, metric) ** 2 - of_medians(first, second, metric, seeds) ** 2
+    )
+
+
+def is_open(first: Row, second: Row, metric: str, seeds: int) -> bool:
+    """Whether so many seeds might reverse two tied rows or tell them apart. Noise that no seed removes may forbid it."""
+
+    def left(each: Scatter) -> float:
+        return math.hypot(each.of_median(seeds), 0 if each.of_seed else each.unseen)
+
+    one, other = median(first, metric) or 0, median(second, metric) or 0
+    if one * other <= 0:
+        return False
+    lead, reach = abs(math.log(one / other)), may_move(first, second, metric, seeds)
+    needed = TIE_DEVIATIONS * math.hypot(deviation(first, metric, left), deviation(second, metric, left))
+    return reach > 0 and (lead < reach or lead + reach > needed)
 
 
 def by_median(rows: Mapping[str, Row], metric: str) -> dict[str, float]:

@@ -127,7 +127,7 @@ class SeedRunner:
 
 
 def settle_pick(session: Session, measured: Measurements, settling: Settling) -> Measurements:
-    """Give seeds to each target's pick and to the designs that tie with it, until none ties or the budget ends."""
+    """Give seeds to each target's pick and to the designs that tie with it, while more seeds could change the verdict."""
     started = time.monotonic()
     runner = SeedRunner(session, measured.tasks, settling.most_seeds)
     while True:
@@ -135,7 +135,7 @@ def settle_pick(session: Session, measured: Measurements, settling: Settling) ->
         if table.reference not in {row.design for row in table.rows}:
             table = replace(table, reference=None)
         found = analyze(table, Question(best=settling.best)).targets
-        if not runner.run_round(pair for each in found for pair in _contenders(each)):
+        if not runner.run_round(pair for each in found for pair in _contenders(each, settling.most_seeds)):
             break
     for each in found:
         if (advice := each.recommendation).design and advice.metric:
@@ -148,10 +148,13 @@ def settle_pick(session: Session, measured: Measurements, settling: Settling) ->
     return replace(measured, wall_seconds=wall_seconds, tool_runs=len(runs), tool_seconds=sum(runs.values()))
 
 
-def _contenders(found: Findings) -> Iterator[tuple[Row, str]]:
+def _contenders(found: Findings, most_seeds: int) -> Iterator[tuple[Row, str]]:
     advice = found.recommendation
-    if advice.design and advice.metric and advice.tied_with:
-        yield from ((found.group.rows[label], advice.metric) for label in (advice.design, *advice.tied_with))
+    if advice.design and advice.metric:
+        pick = found.group.rows[advice.design]
+        for rival in (found.group.rows[label] for label in advice.tied_with):
+            if noise.is_open(pick, rival, advice.metric, most_seeds):
+                yield from ((pick, advice.metric), (rival, advice.metric))
 
 
 def settle_comparison(old: SeedRunner, new: SeedRunner, stated: Mapping[str, float], most_seeds: int) -> None:
