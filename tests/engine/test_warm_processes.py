@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from dse.engine.cache import Cache
+from dse.engine.event_loop import run_to_end, together
 from dse.engine.plan import Failure, Plan
 from dse.engine.probing import Tool
 from dse.engine.processes import Call, Processes
@@ -20,6 +22,7 @@ from dse.engine.programs import PYTHON, find_program
 from dse.engine.runner import run_plan
 from dse.engine.tools import Toolbox
 from dse.sources.reading import TOOLS
+from dse.study.session import Resources, open_engine
 
 PROBE = """import ctypes, json, os, subprocess, sys, time
 def hang():
@@ -184,3 +187,16 @@ def test_make_repeats_a_failed_run_that_was_forked(tmp_path):
     assert (log.parent / "made").exists()
     assert "it's" in log.read_text()
     assert sorted((again.stdout + again.stderr).partition("make: ***")[0].split()) == sorted(log.read_text().split())
+
+
+def test_many_runs_at_once_do_not_run_out_of_open_files(request):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    request.addfinalizer(lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(list(Path("/dev/fd").iterdir())) + 40, limits[1]))
+
+    def steps(number):
+        outcome = yield Plan("wait", {"wait": f"#!/bin/sh\nsleep 0.5; echo {number}"}, (("./wait",),), ())
+        return int(outcome.text("run.log"))
+
+    with open_engine(60, Resources(20)) as engine:
+        assert run_to_end(together(engine.drive(steps(number)) for number in range(20))) == [*range(20)]

@@ -7,12 +7,14 @@ import asyncio
 import errno
 import os
 import re
+import resource
 import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -34,6 +36,7 @@ _LOG_TAIL_BYTES = 16_000_000
 _DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded")
 _FULL_DISK_BYTES = 65536
 _AMPLE_BYTES = 2**28
+_OPEN_FILES_PER_RUN = 10
 
 
 def run_plan(
@@ -191,9 +194,18 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _allow_open_files(count: int) -> None:
+    """Raise this process's limit as far as the system lets it. The usual 1,024 are too few for 200 runs at once."""
+    limit, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= limit < count:
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (count if most < 0 else min(count, most), most))
+
+
 class LocalExecutor:
     def __init__(self, jobs: int | None = None) -> None:
         self.slots = jobs or usable_cores()
+        _allow_open_files(256 + _OPEN_FILES_PER_RUN * self.slots)
         self._threads = ThreadPoolExecutor(self.slots)
         self._processes = Processes()
 

@@ -46,13 +46,13 @@ def serve(first_modules: list[str]) -> None:
     _import(first_modules)
     to_import = b""
     while True:
-        ready = select.select([requests, ended, imported], [], [])[0]
+        ready = select.select([requests.fileno(), ended, imported], [], [])[0]
         if imported in ready:
             to_import += os.read(imported, 2**20)
         if ended in ready:
             os.read(ended, 2**10)
             _report_ended(running)
-        if requests in ready:
+        if requests.fileno() in ready:
             message, descriptors, _, _ = socket.recv_fds(requests, NAME_BYTES, len(_Request._fields))
             if not message:
                 return
