@@ -22,7 +22,7 @@ from dse.sources.refusals import format_names
 UNITS_PER_TOGGLE = 64
 """The price of the median net."""
 PUBLIC_CYCLES = 32
-"""The shortest trace in which public inputs are guessed, so that they come in many combinations."""
+"""The shortest trace in which public inputs change, so that they come in many combinations."""
 _PILOT_TRACES = 64
 _WORK_PER_BATCH = 400_000_000
 _SAMPLES_PER_BATCH = 8_000_000
@@ -44,7 +44,7 @@ def prepare(measurement: Measurement, job: SetupJob) -> tuple[Setup, Scale, Trac
         is_function = model and model.function and not model.protocol
         stimulus = schedules.from_model(model) if model and is_function else schedules.from_recording(measurement.trace)
         simulator.power_up(state)
-        reach = find_reach(simulator, stimulus, job.operation_cycles)
+        reach = _reach(simulator, schedules, stimulus, job.operation_cycles)
 
     notes = [] if job.masking else [f"no `masking`, so the secrets are {format_names(list(schedules.masking.secrets))}"]
     first = stimulus.first_measured
@@ -55,7 +55,8 @@ def prepare(measurement: Measurement, job: SetupJob) -> tuple[Setup, Scale, Trac
     joules = measurement.model.joules_per_toggle(measurement.replay.activity)
     if not measurement.model.has_tables or np.isnan(joules).any() or not joules.any():
         notes.append("the library has no power tables, so every toggle counts as 1 fJ")
-        joules = 1e-15 * np.isin(np.arange(len(joules)), measurement.nets_of_pins())
+        joules = np.zeros(len(joules))
+        joules[measurement.nets_of_pins()] = 1e-15
     unit_joules = float(np.median(abs(joules[joules != 0]))) / UNITS_PER_TOGGLE
     prices = np.where(simulator.implied_clock_tree, 0, np.round(joules / unit_joules)).astype(np.int32)
     setup = Setup(simulator, stimulus, end, prices, unit_joules, [], [], measurement.replay.sources, 1, 1)
@@ -80,15 +81,21 @@ def prepare(measurement: Measurement, job: SetupJob) -> tuple[Setup, Scale, Trac
     return replace(setup, simulator=simulator.without_machine_code()), Scale.of(pilot), layout
 
 
+def _reach(simulator: Simulator, schedules: Schedules, stimulus: Stimulus, operation_cycles: int) -> Reach:
+    reach, first = find_reach(simulator, stimulus, operation_cycles), stimulus.first_measured
+    if any((stimulus.rows[first:, at] != stimulus.rows[first, at]).any() for at in schedules.public.values()):
+        return replace(reach, end=max(reach.end, stimulus.row_after(first, PUBLIC_CYCLES)))
+    return reach
+
+
 def _best_guess(simulator: Simulator, schedules: Schedules, operation_cycles: int) -> tuple[Stimulus, Reach]:
     """The first guess, if that sets the whole design to work soon. Else the one that does the most, and soonest."""
     tried = []
     for stimulus in schedules.guesses():
-        reach = find_reach(simulator, stimulus, operation_cycles)
+        reach = _reach(simulator, schedules, stimulus, operation_cycles)
         shortest = stimulus.row_after(stimulus.first_measured, PUBLIC_CYCLES)
-        rank = len(reach.stranded), reach.is_idle.sum(), -reach.is_reached.sum(), reach.end - stimulus.first_measured
-        if schedules.public:
-            reach = replace(reach, end=max(reach.end, shortest))
+        length = max(reach.end, shortest) - stimulus.first_measured
+        rank = len(reach.stranded), reach.is_idle.sum(), -reach.is_reached.sum(), length
         tried.append((rank, stimulus, reach))
         is_whole = not reach.stranded and not reach.is_idle.any() and reach.is_reached[reach.follows_secrets].all()
         if is_whole and (not schedules.public or (len(tried) == 1 and reach.end <= 2 * shortest)):

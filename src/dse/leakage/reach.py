@@ -57,7 +57,7 @@ def find_reach(simulator: Simulator, stimulus: Stimulus, operation_cycles: int) 
     watched = np.concatenate([simulator.stored_nets, simulator.output_nets])
     behind = np.array([simulator.fan_out(simulator.input_nets[each.columns.ravel()]) for each in stimulus.secrets])
     wired, quiet_gates = behind[:, watched].T, np.flatnonzero(behind.any(axis=0))
-    follows_secrets = wired.any(axis=1)
+    follows_secrets = np.asarray(wired.any(axis=1))
     reached, switched = np.zeros_like(wired), np.zeros(len(watched), bool)
 
     def stranded() -> Flags:
@@ -91,6 +91,6 @@ def find_reach(simulator: Simulator, stimulus: Stimulus, operation_cycles: int) 
         end=max(stimulus.row_after(last_news, 1 + max(2, tail)), stimulus.row_after(taken_in, 1 + operation_cycles)),
         stranded=[secret.name for secret, is_stranded in zip(stimulus.secrets, stranded(), strict=True) if is_stranded],
         follows_secrets=follows_secrets[:registers],
-        is_reached=reached[:registers].any(axis=1),
+        is_reached=np.asarray(reached[:registers].any(axis=1)),
         is_idle=idle(),
     )

@@ -49,7 +49,8 @@ class Schedules:
         is_public = np.zeros(simulator.input_width, bool)
         for columns in self._ports.values():
             is_public[columns] = True
-        for masked in (*self._shares.values(), self._columns(self.masking.random), self._valid):
+        is_public[self._valid] = False
+        for masked in (*self._shares.values(), self._columns(self.masking.random)):
             is_public[masked] = False
         self.public = {name: np.flatnonzero(is_public[at]) + at.start for name, at in self._ports.items()}
         self.public = {name: columns for name, columns in self.public.items() if len(columns)}
@@ -128,7 +129,7 @@ class Schedules:
 
     def from_recording(self, trace: Trace) -> Stimulus:
         """The inputs that a driver or a test bench gave. A secret is new wherever one of its shares changed there."""
-        rows = trace.inputs & 1  # an unknown input is low
+        rows = (trace.inputs == 1).astype(np.uint8)  # an unknown input is low
         begins_cycle = self._begins_cycle(rows)
         secrets = []
         for name, columns in self._shares.items():

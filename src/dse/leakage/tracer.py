@@ -114,7 +114,7 @@ class Tracer:
         self.work += lanes * self._nets
         if not setup.netlists:
             energies = ((before ^ after) == 1).T * setup.prices
-            return (energies if by_net else energies.sum(axis=1, dtype=np.int32))[..., None]
+            return np.asarray(energies if by_net else energies.sum(axis=1), np.int32)[..., None]
         phase = setup.phases[row]
         netlist = setup.netlists[phase]
         nets = len(netlist.table_starts)
