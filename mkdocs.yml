@@ -19,12 +19,16 @@ nav:
       - guides/own-design.md
       - guides/verify.md
       - guides/targets.md
+      - guides/own-script.md
       - guides/fmax.md
       - guides/explore.md
       - guides/choose.md
+      - guides/paper.md
       - guides/inspect.md
+      - guides/guard.md
       - guides/large-studies.md
       - guides/generate.md
+      - guides/masking.md
   - Reference:
       - reference/commands.md
       - reference/config.md
@@ -40,17 +44,22 @@ nav:
       - reference/sdc.md
       - reference/verification.md
       - reference/streams.md
+      - reference/masking.md
       - reference/timing-and-area.md
       - reference/power.md
+      - reference/tvla.md
       - reference/search.md
       - reference/explore.md
       - reference/libraries.md
       - reference/orfs.md
       - reference/fpga.md
       - reference/vivado.md
+      - reference/other-tools.md
       - reference/results.md
+      - reference/progress.md
       - reference/analysis.md
       - reference/report.md
+      - reference/tables.md
       - reference/explain.md
       - reference/compare.md
       - reference/cache.md
@@ -62,10 +71,12 @@ nav:
       - measurements/README.md
       - measurements/tools.md
       - measurements/speed.md
+      - measurements/progress.md
       - measurements/search.md
       - measurements/explore.md
       - measurements/asic-flows.md
       - measurements/power.md
+      - measurements/masking.md
       - measurements/fpga.md
       - measurements/cores.md
       - measurements/logikbench.md
