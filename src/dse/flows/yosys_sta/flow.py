@@ -43,7 +43,7 @@ RELAXATIONS_PCT = (5, 10, 20, 35, 50, 100, 300)
 ADDER_CELLS_PCT = 35
 """The spare time from which the library's adders are tried. They are smaller and slower than gates."""
 
-_MAPPED = "mapped.json"
+_AS_MAPPED = ("mapped.json", structure.REGISTERS)
 
 OPENSTA = ToolSpec("sta", "ASIC timing (OpenSTA)", "`sudo apt install opensta`", "-version")
 
@@ -54,8 +54,8 @@ class Mapped(WithRelatedClocks):
     """The netlist as timing repair reads it."""
     harness: Harness | None = None
     """The wrapper and the constraints, if the circuit has an SDC."""
-    with_barriers: Blob | None = None
-    """The netlist as ABC mapped it, if the circuit is masked. Every later netlist is checked against it."""
+    with_barriers: Files = field(default_factory=dict)
+    """ABC's netlist and the names of its registers, if the circuit is masked. Later netlists are checked against it."""
 
 
 @dataclass(frozen=True)
@@ -155,9 +155,7 @@ class YosysSta(Flow[Options, Recipe]):
             measured = yield from self._measure(unmapped, repaired, result.harness)
             result = measured.relaxed_for(result.figures.relaxed_for_mhz)
         if circuit.masking:
-            assert with_barriers
-            checked: Files = {saving.GATES: result.gates, _MAPPED: with_barriers, "cells.json": library.cells}
-            checked[structure.REGISTERS] = lowered.files[structure.REGISTERS]
+            checked: Files = {saving.GATES: result.gates, "cells.json": library.cells, **with_barriers}
             yield from structure.check_masking(boxed.circuit, ("dse.flows.yosys_sta.check_masking",), checked)
         files = result.files | ({MACRO_MODELS: boxed.models} if boxed.models else {})
         merges = structure.merges_of(lowered)
@@ -292,7 +290,7 @@ class YosysSta(Flow[Options, Recipe]):
         if unmapped.has_clock_gates:
             files["clock_gate.v"] = self.script("clock_gate.v", library=summary)
         circuit, mapping = unmapped.circuit, ("yosys", "-s", "map.ys")
-        outputs = (*saving.OUTPUTS, *([_MAPPED] if circuit.masking else []))
+        outputs = (*saving.OUTPUTS, *(_AS_MAPPED if circuit.masking else ()))
         if not circuit.sdc:
             mapped = yield Plan("mapping", files, (mapping, ("dse.flows.yosys_sta.finish", summary.buffer)), outputs)
             return (yield from self._measure(unmapped, mapped, None))
@@ -320,7 +318,7 @@ class YosysSta(Flow[Options, Recipe]):
             gates=saved.files[saving.GATES],
             harness=harness,
             fails_at_mhz=fails_at_mhz,
-            with_barriers=saved.files.get(_MAPPED),
+            with_barriers={name: saved.files[name] for name in _AS_MAPPED if name in saved.files},
         )
 
     def _with_delays(self, library: Library, circuit: Circuit, mapped: Implementation) -> Steps[dict[str, Blob]]:
