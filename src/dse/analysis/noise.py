@@ -239,7 +239,7 @@ def may_move(first: Row, second: Row, metric: str, seeds: int) -> float:
 
 
 def is_open(first: Row, second: Row, metric: str, seeds: int) -> bool:
-    """Whether so many seeds might reverse two tied rows or tell them apart. Noise that no seed removes may forbid it."""
+    """Whether so many seeds might reverse two tied rows or tell them apart. Noise of rewording may forbid both."""
 
     def left(each: Scatter) -> float:
         return math.hypot(each.of_median(seeds), 0 if each.of_seed else each.unseen)

@@ -127,7 +127,7 @@ class SeedRunner:
 
 
 def settle_pick(session: Session, measured: Measurements, settling: Settling) -> Measurements:
-    """Give seeds to each target's pick and to the designs that tie with it, while more seeds could change the verdict."""
+    """Give seeds to each target's pick and to the designs that tie with it, while they could change the verdict."""
     started = time.monotonic()
     runner = SeedRunner(session, measured.tasks, settling.most_seeds)
     while True:
