@@ -10,7 +10,7 @@ from collections import defaultdict
 from dse.model.masking import MaskedPorts
 from dse.netlist.barriers import Isolator, is_register, split_registers
 from dse.netlist.masking.kept import KEPT, KeptShares, barrier_name, tag
-from dse.netlist.masking.mixing import Mixing, is_logic, links, reached
+from dse.netlist.masking.mixing import Mixing, in_order, is_logic, links, reached
 from dse.records import JOB, read_record, write_record
 from dse.sources.yosys_json import TOP, Bit, Instance, Module, Netlist
 
@@ -39,11 +39,9 @@ def hold_shares(module: Module, masking: MaskedPorts) -> KeptShares:
             ):
                 choices[len(gates) - 1] = data[0], data[1]
 
-    products = {cell.connections["Y"][0] for cell in mixing.cells.values() if cell.type in ("$_AND_", "$_OR_")}
+    inverted = _cheaper_inverted(mixing, readers)
     for held, cells in readers.items():
-        # A NAND is smaller than an AND, and an XOR takes either polarity for the same area.
-        inverted = held in products and all(cell.type in ("$_XOR_", "$_XNOR_") for cell in cells)
-        behind = _behind_barrier(isolator, held, inverted)
+        behind = _behind_barrier(isolator, held, held in inverted)
         for cell in cells:
             for pin in cell.pins("input"):
                 cell.connections[pin] = [behind if each == held else each for each in cell.connections[pin]]
@@ -65,6 +63,17 @@ def hold_shares(module: Module, masking: MaskedPorts) -> KeptShares:
 def _masked(nets: list[Bit], mixing: Mixing) -> list[int]:
     """Those of the nets that shares or random bits reach, each once."""
     return [int(net) for net in dict.fromkeys(nets) if net in mixing.marks]
+
+
+def _cheaper_inverted(mixing: Mixing, readers: dict[Bit, list[Instance]]) -> set[Bit]:
+    """The nets whose barrier should hold their inverse. A library's smallest AND, OR and multiplexer all invert."""
+    gates = {name: cell for name, cell in mixing.cells.items() if cell.type in ("$_AND_", "$_OR_", "$_MUX_")}
+    inverted: set[Bit] = set()
+    for name in in_order(gates):
+        wires = gates[name].connections
+        if wires["Y"][0] in readers and inverted.isdisjoint(wires["A"] + wires["B"]):
+            inverted.add(wires["Y"][0])
+    return inverted
 
 
 def _remove_unread(module: Module) -> None:
