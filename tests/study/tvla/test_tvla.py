@@ -205,3 +205,12 @@ def test_the_guide(project):
     assert [row["leaks"] for row in tvla(project).values()] == ["no", "yes"]
     project.write("dse.yaml", (project.folder / "dse.yaml").read_text().replace("      random: [r]\n", ""))
     assert tvla(project, "--order", 1)["dom", 1]["leaks"] == "yes"
+
+
+def test_an_export_has_the_delays_of_every_cell(project):
+    configure(project, "dom")
+    project.dse("sweep", "--out", "out", "--jobs", 1)
+    project.dse("export", project.table()[0]["run_id"], "--from", "out", "--out", "export")
+    sdf, netlist = ((project.folder / "export" / name).read_text("utf-8") for name in ("delays.sdf", "netlist.v"))
+    assert "(IOPATH " in sdf
+    assert sdf.count("(INSTANCE dut/") == netlist.count(" (.") > 8
