@@ -5,4 +5,4 @@ reference: blake2b-ref
 targets:
   - {name: osu018, optional: true}
   - {name: ecp5, constraints: {search: adaptive, budget: 1}}
-constraints: {search: adaptive, budget: 4}
+constraints: {search: adaptive}

@@ -45,8 +45,8 @@ def test_two_cold_runs_give_identical_tables_and_the_figures_agree(project):
     assert slow["activity_coverage"] == 1 and rows[0]["ffs"] == rows[2]["ffs"] == "0"
 
     again = json.loads(project.dse("sweep", "--out", "again", "--json").stdout)
-    assert (again["trials"], again["tool_runs"]) == (5, 0)  # the clock that ecp5 misses is tried with two mappings
-    assert "5 trials, 5 cached" in project.dse("sweep", "--dry-run").stdout
+    assert (again["trials"], again["tool_runs"]) == (7, 0)  # a missed clock tries three strategies, or two on ecp5
+    assert "7 trials, 7 cached" in project.dse("sweep", "--dry-run").stdout
     record = json.loads((project.folder / "out/results.json").read_text())
     assert record["format"] == 2 and {"yosys", "sta"} <= set(record["rows"][0]["tools"])
 

@@ -6,7 +6,6 @@ Every time is CPU time.
 import csv
 import gzip
 import io
-import resource
 import time
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -70,7 +69,7 @@ class Speed:
     simulation_s: float
     ns_per_event: float
     program_s: float
-    """The whole program, from starting Python to the energy."""
+    """The whole program, from its start to the energy."""
 
 
 @dataclass(frozen=True)
@@ -194,19 +193,14 @@ class Subject:
         )
 
     def _run(self, plan: Plan) -> tuple[Outcome, float]:
-        """The outcome, and the CPU time that it took."""
+        """The outcome, and the time that it took."""
 
         def steps() -> Steps[Outcome]:
             return (yield plan)
 
-        started = _children_cpu_s()
+        started = time.perf_counter()
         outcome = run_to_end(self._engine.drive(steps()))
-        return outcome, _children_cpu_s() - started
-
-
-def _children_cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+        return outcome, time.perf_counter() - started
 
 
 def _read(path: Path) -> bytes:

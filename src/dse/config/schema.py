@@ -590,7 +590,7 @@ class Config(Section):
     ]
     """The targets to measure on: names that `dse list` prints, or your own."""
     constraints: Constraints | None = None
-    """The fixed clocks, searches and design points. Without any, `adaptive` runs with 4 trials."""
+    """The fixed clocks, searches and design points. Without any, `adaptive` runs with 2 to 4 trials."""
     power_clock: Clock | None = None
     """The clock at which every row's power is given."""
     power: Literal["timed", "zero-delay"] = "timed"

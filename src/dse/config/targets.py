@@ -25,9 +25,6 @@ from dse.model.target import (
 )
 from dse.sources.files.file_lists import find
 
-SMALL_BUDGET = 4
-"""Trials of the search that a config without constraints gets."""
-
 _read_once = cache(document.read)
 
 
@@ -118,7 +115,9 @@ def make_target(source: Document, key_path: KeyPath, keys: schema.Target, config
         options=options,
         strategies=tuple(strategies.values()),
         searched=searched,
-        constraints=replace(_constraints(wanted, config), tried_first=tried_first, tried_last=tried_last),
+        constraints=replace(
+            _constraints(wanted, config, flow.small_budget), tried_first=tried_first, tried_last=tried_last
+        ),
         optional=keys.optional,
     )
 
@@ -210,14 +209,14 @@ def _searched(keys: schema.Target, strategies: dict[str, Strategy]) -> tuple[str
     return tuple(dict.fromkeys([DEFAULT_STRATEGY, *keys.custom_strategies, *harmless]))
 
 
-def _constraints(keys: schema.Constraints, config: schema.Config) -> Constraints:
+def _constraints(keys: schema.Constraints, config: schema.Config, small_budget: int) -> Constraints:
     points = [point for point in get_args(DesignPoint) if {"all", point} & set(keys.design_points)]
     frequencies = tuple(dict.fromkeys(keys.frequency + keys.period))
     unconstrained = not (frequencies or points or keys.search)
     algorithms: list[Algorithm] = ["adaptive"] if unconstrained else list(dict.fromkeys(keys.search))
     search = Search(
         objective=keys.objective,
-        budget=keys.budget or (SMALL_BUDGET if unconstrained else None),
+        budget=keys.budget or (small_budget if unconstrained else None),
         tool_seconds=keys.tool_time,
         max_area=keys.max_area,
         range_mhz=(keys.minerva.range[0], keys.minerva.range[1]),

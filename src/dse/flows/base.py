@@ -100,6 +100,8 @@ class Flow(ABC, Generic[OptionsT, SettingsT]):
     """Where listings show it among the built-in flows."""
     effort: ClassVar[float] = 1.0
     """Rough tool seconds per thousand gates, for the order of work and the estimate of what is left."""
+    small_budget: ClassVar[int] = 4
+    """The trials of the search that a config without constraints gets."""
     seeded: bool = True
     """Whether the seed changes the result."""
     probe_mhz: ClassVar[float] = 100

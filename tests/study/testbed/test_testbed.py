@@ -52,7 +52,9 @@ def own_core(project, *options, core=CORE, model=MODEL, status=0):
     project.write("checksum.v", core)
     project.write("checksum.py", model)
     design = {"name": "sum", "sources": ["checksum.v"], "top": "checksum", "clock": "clk_i", "parameters": {"PAUSE": 2}}
-    project.write("dse.yaml", json.dumps({"architectures": [design], "targets": ["osu018"]}))
+    project.write(
+        "dse.yaml", json.dumps({"architectures": [design], "targets": [{"name": "osu018", "strategies": ["fastest"]}]})
+    )
     return project.dse("testbed", "--design", "sum", "--model", "checksum.py", "--json", *options, status=status)
 
 
