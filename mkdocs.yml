@@ -77,6 +77,7 @@ nav:
       - measurements/asic-flows.md
       - measurements/power.md
       - measurements/masking.md
+      - measurements/leakage.md
       - measurements/fpga.md
       - measurements/cores.md
       - measurements/logikbench.md

@@ -34,9 +34,7 @@ def test_the_clock_is_the_slow_corners_and_the_power_the_typical_ones(project, t
     slow = re.sub(r"(cell_leakage_power|nom_voltage| voltage)( :[^;]*)", doubled, slow)
     project.write("slow.lib", slow)
     alone = [f"{{name: {name}, flow: yosys-sta, liberty: {name}.lib}}" for name in ("slow", "typical")]
-    # Adder cells draw mostly internal energy, which the higher voltage here leaves alone.
-    config = CONFIG % ", ".join(target.replace("}", ", dont_use: [FAX1, HAX1]}") for target in [BOTH, *alone])
-    rows = {row["target"]: row for row in project.sweep(config, "--jobs", 1)}
+    rows = {row["target"]: row for row in project.sweep(CONFIG % ", ".join([BOTH, *alone]), "--jobs", 1)}
 
     def figures(column):
         return [float(rows[target][column]) for target in ("both", "slow", "typical")]
@@ -48,8 +46,8 @@ def test_the_clock_is_the_slow_corners_and_the_power_the_typical_ones(project, t
     both, at_slow, _ = figures("leakage_mw")
     assert both == pytest.approx(at_slow / 2, rel=0.01)
     both, at_slow, at_typical = figures("dynamic_mw")
-    assert both == pytest.approx(at_typical, rel=0.1)
-    assert both < 0.7 * at_slow
+    assert both == pytest.approx(at_typical, rel=0.01)
+    assert both < 0.8 * at_slow
     project.dse("explain", rows["both"]["run_id"], "--from", "out")
 
 

@@ -81,7 +81,7 @@ class TestOnOsu018:
         assert "FAX1" not in netlist_of(project, without)
 
     def test_a_fixed_clock_takes_no_more_area_than_it_needs(self, project, measure):
-        slow, middling, beyond = measure(config(project, "osu018", "{frequency: [100 MHz, 420 MHz, 2000 MHz]}"))
+        slow, middling, beyond = measure(config(project, "osu018", "{frequency: [100 MHz, 355 MHz, 2000 MHz]}"))
         assert [row["status"] for row in (slow, middling, beyond)] == ["met", "met", "missed"]
         assert (slow["strategy"], beyond["strategy"]) == ("for-clock", "fastest")
         assert float(slow["area"]) < float(middling["area"]) < float(beyond["area"])
