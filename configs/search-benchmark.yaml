@@ -21,7 +21,8 @@ architectures:
   - {name: base2-11, base: basic_base2_multiplier, variables: {width: 11}}
   - {name: keccak-f50-ppl2, base: keccak-f400-ppl2, variables: {lane_bits: 2}, model: *any_width}
 targets:
-  - osu018
+  # Without the refinements that aim at area, which would only cost Minerva time.
+  - {name: osu018, strategies: [default, lean, fastest, balanced, plain, sklansky, booth, fanout-6, remap, area]}
   # Without `for-clock`, which aims at area, and would cost Minerva a synthesis for each of its clocks.
   - {name: ecp5, strategies: [default, abc-flow3, narrow-luts, abc-flow2, booth, timing-weight, ripup, static-placer]}
 constraints:
