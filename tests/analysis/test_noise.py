@@ -52,6 +52,12 @@ def test_a_row_is_known_by_its_tools_or_else_its_target(cells, source):
     assert getattr(noise.flow_noise(Row(**cells)), "source", None) == source
 
 
+def test_a_relaxed_netlist_has_other_noise_than_one_mapped_for_speed(monkeypatch):
+    monkeypatch.setattr(noise, "flow_noises", lambda: STORED)
+    assert noise.flow_noise(Row(target="mine", tools={"sta": "2"})) is STORED["yosys-sta"]
+    assert noise.flow_noise(Row(target="osu018", relaxed_for_mhz=50)) is STORED["yosys-sta-relaxed"]
+
+
 def test_every_stored_figure_says_where_it_comes_from():
     assert "not been measured" in STORED["unmeasured"].source
     assert all(flow.tool and flow.target and "measured" in flow.source for flow in STORED.values() if flow.tool)
@@ -76,9 +82,9 @@ def test_a_users_formula_has_the_noise_of_its_figures(formula, expected):
     assert noise.exponents(seeded("a", [100], own_metrics=metrics).with_formulas(), metrics[0]) == expected
 
 
-def test_rewording_moves_a_larger_design_less_but_never_not_at_all():
+def test_noise_moves_a_larger_design_less_but_never_not_at_all():
     area = Deviation(0, 6, up_to_area=100)
-    assert [area.of_rewording(size) for size in (None, 10, 400, 10**6)] == [6, 6, 3, 2]
+    assert [6 * area.share_at(size) for size in (None, 10, 400, 10**6)] == [6, 6, 3, 2]
 
 
 def test_a_rows_own_seeds_replace_the_flows_noise_where_seeds_move_the_figure():

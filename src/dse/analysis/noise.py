@@ -18,6 +18,7 @@ from dse.analysis.metrics import AT_POWER_CLOCK, cost
 from dse.files import data_dir
 from dse.model.own_metrics import OwnMetric
 from dse.model.row import Row
+from dse.model.target import FOR_CLOCK
 
 Quantity = Literal["fmax", "area", "power"]
 
@@ -26,7 +27,7 @@ TIE_DEVIATIONS = 2.0
 OWN_SEEDS = 5
 """With this many seeds, a row's own spread has wholly replaced its flow's. With fewer, the two are blended."""
 _LEAST_SHARE = 1 / 3
-"""What is left of the noise of rewording in the largest designs, where one line may be instantiated many times."""
+"""What is left of the noise in the largest designs, in which one part may be instantiated many times."""
 _NUDGE = 1.001
 _STEEPEST = 20
 """The largest exponent of a formula. One whose value is near 0, such as a difference, has no other bound."""
@@ -49,12 +50,11 @@ class Deviation:
     seeds: float
     rewording: float
     up_to_area: float | None = None
-    """The area above which `rewording` falls with the root of the area, as the effects of many lines average out."""
+    """The area above which the noise falls with the root of the area, as the luck of many parts averages out."""
 
-    def of_rewording(self, area: float | None) -> float:
-        if not (area and self.up_to_area):
-            return self.rewording
-        return self.rewording * min(1, max(_LEAST_SHARE, math.sqrt(self.up_to_area / area)))
+    def share_at(self, area: float | None) -> float:
+        """The share of these deviations that a design of this area has."""
+        return min(1, max(_LEAST_SHARE, math.sqrt(self.up_to_area / area))) if area and self.up_to_area else 1
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,15 @@ class FlowNoise:
     """The tool by which the flow's rows are known."""
     target: str = ""
     """The built-in target that was measured. It identifies the rows of a CSV, which name no tools."""
+    only_relaxed: bool = False
+    """Whether it holds only for netlists that gave up speed for area at a fixed clock."""
+
+    def fits(self, row: Row) -> bool:
+        if self.only_relaxed and not (row.relaxed_for_mhz or row.strategy == FOR_CLOCK):
+            return False
+        return (
+            self.tool in row.tools if row.tools else bool(self.target) and row.target.partition("(")[0] == self.target
+        )
 
 
 _UNKNOWN = FlowNoise("", Deviation(0, 0), Deviation(0, 0), Deviation(0, 0))
@@ -115,7 +124,7 @@ def flow_noise(row: Row) -> FlowNoise | None:
     if row.is_quoted:
         return None
     for noise in flow_noises().values():
-        if noise.tool in row.tools if row.tools else noise.target and row.target.partition("(")[0] == noise.target:
+        if noise.fits(row):
             return noise
     return flow_noises()["unmeasured"] if row.run_id else None
 
@@ -158,7 +167,7 @@ def scatter(row: Row, quantity: Quantity) -> Scatter:
     """The row's noise in one quantity: its flow's, replaced by that of its own seeds as far as it has them."""
     flow = flow_noise(row)
     usual: Deviation = getattr(flow or _UNKNOWN, quantity)
-    of_seed, of_rewording = usual.seeds / 100, usual.of_rewording(row.area) / 100
+    of_seed, of_rewording = (pct / 100 * usual.share_at(row.area) for pct in (usual.seeds, usual.rewording))
     value, median, range_pct = _own(row, quantity)
     if range_pct is None:
         return Scatter(0, 1, of_seed, of_rewording, of_rewording)

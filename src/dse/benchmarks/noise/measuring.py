@@ -106,14 +106,19 @@ def flow_noise(setup: Setup, wordings: int, seeds: int) -> Figures:
         if all(_value(row, quantity) for rows in runs for row in rows):
             logs = [[[100 * math.log(_value(row, quantity)) for row in rows] for rows in design] for design in designs]
             within = [fmean(map(variance, design)) for design in logs]
-            # The means of two wordings differ by their seeds too, which is taken out.
-            between = [
-                variance(map(fmean, design)) - seeded / seeds for design, seeded in zip(logs, within, strict=True)
-            ]
+            between = list(map(_between_wordings, logs))
             noise = {"seeds": fmean(within), "rewording": max(0, fmean(between))}
             noise |= {"noisiest design": max(map(sum, zip(within, between, strict=True)))}
             figures.append({"quantity": quantity, **{name: round(math.sqrt(each), 1) for name, each in noise.items()}})
     return figures
+
+
+def _between_wordings(design: list[list[float]]) -> float:
+    """The variance of the wordings' means, less what their seeds add. Similar texts may share a seed's luck."""
+    of_seed = list(map(fmean, zip(*design, strict=True)))
+    own_luck = [[value - mean for value, mean in zip(wording, of_seed, strict=True)] for wording in design]
+    residual = sum(map(variance, own_luck)) / (len(design) - 1)
+    return variance(map(fmean, design)) - residual / len(of_seed)
 
 
 def _value(row: Row, quantity: str) -> float:
