@@ -45,6 +45,7 @@ def judged(was, now, **stated):
         ({"target": "mine", "tools": {"router": "1"}, "run_id": "1"}, "known"),
         ({"target": "fpga(device=small)", "run_id": "1"}, "known"),
         ({"target": "fpga", "tools": {"vivado": "1"}, "run_id": "1"}, STORED["unmeasured"].source),
+        ({"target": "mine", "tools": {"program:dc": "1", "router": "1"}, "run_id": "1"}, STORED["unmeasured"].source),
         ({"target": "from a paper"}, None),
     ],
 )
@@ -151,7 +152,7 @@ def test_settling_finds_a_loss_of_a_tenth_and_seldom_one_that_is_not_there(loss,
     for _ in range(150):
         means = (100, 90) if loss else [100 * math.exp(chance.gauss(0, 0.01)) for _ in range(2)]
         runs = [[mean * math.exp(chance.gauss(0, 0.04)) for _ in range(20)] for mean in means]
-        for count in (*range(1, 20, 2), 20):
+        for count in range(1, 21):
             was, now = (seeded("a", fmaxes[:count]) for fmaxes in runs)
             if not open_metrics(was, now, {}, 20):
                 break

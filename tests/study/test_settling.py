@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from statistics import median
 
 import pytest
 
@@ -65,7 +66,8 @@ def test_a_sweep_settles_its_pick_and_leaves_the_rest_alone(project, ran):
     assert (advice(project)["design"], advice(project)["tied_with"]) == ("steady", [])
     assert ran["slow"] == {1} and 1 < len(ran["lucky"]) < 10
     assert [(row["run_id"], row["fmax_mhz"]) for row in after] == [(row["run_id"], row["fmax_mhz"]) for row in before]
-    assert (float(after[0]["seed_median_mhz"]), int(after[0]["seeds"])) == (pytest.approx(91, 1e-5), len(ran["lucky"]))
+    assert int(after[0]["seeds"]) == len(ran["lucky"])
+    assert float(after[0]["seed_median_mhz"]) == pytest.approx(median(FMAX["lucky"][: len(ran["lucky"])]), 1e-5)
     assert len(project.table("out/trials.csv")) == sum(map(len, ran.values()))
 
 

@@ -73,6 +73,8 @@ class FlowNoise:
     """Whether it holds only for netlists that gave up speed for area at a fixed clock."""
 
     def fits(self, row: Row) -> bool:
+        if any(name.startswith("program:") for name in row.tools):  # the user's script, whatever then timed it
+            return False
         if self.only_relaxed and not (row.relaxed_for_mhz or row.strategy == FOR_CLOCK):
             return False
         return (

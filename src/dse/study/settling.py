@@ -26,8 +26,6 @@ from dse.study.session import Measurements, Session
 PICK_SEEDS = 10
 COMPARISON_SEEDS = 20
 """The most seeds of a row, unless the user sets another budget. A comparison must also allow for rewording."""
-_STEP = 2
-"""The seeds that a round adds. It keeps their number odd, so that the median is a real run's."""
 
 
 @dataclass(frozen=True)
@@ -75,10 +73,10 @@ class SeedRunner:
         has = self._asked.get(row.key) or (1 if row.repairs else row.seeds or 1)
         if needs_power and row.key not in self._with_power and has > 1:
             return min(has, self._most_seeds)  # the seeds that it has lack only their power
-        return min(has + _STEP, self._most_seeds) if has < self._most_seeds else None
+        return has + 1 if has < self._most_seeds else None
 
     def run_round(self, wanted: Iterable[tuple[Row, str]]) -> bool:
-        """Give each row more seeds for the sake of a metric. Returns whether any row could take more."""
+        """Give each row another seed for the sake of a metric. Returns whether any row could take more."""
         counts: dict[RowKey, int] = {}
         for_power = set()
         for row, metric in wanted:
