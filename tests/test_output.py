@@ -96,6 +96,9 @@ WRITERS = {"write_atomically", "write_text", "write_bytes", "unlink", "rmtree", 
 IN_SCRATCH = {
     "cli/replay.py",  # its temporary cache
     "config/architectures.py",  # a generator's outputs, in a temporary folder
+    "results/trust.py",  # its marks, in the user's state folder
+    "study/revisions/checkouts.py",  # a revision's files, in a temporary folder
+    "study/schedule/run_times.py",  # the times of runs, in the cache
     "study/testbed/software.py",  # a model's files, in a temporary folder
 }
 

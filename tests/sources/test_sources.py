@@ -309,5 +309,5 @@ def test_init_finds_top_clock_reset_parameters_and_test_bench(project):
     for line in ("top: top", "clock: aclk", "reset: aresetn", "reset_active: low", "# WIDTH: 8", "# KEY: 8'h5a"):
         assert f" {line}\n" in text
     assert "sources: [rtl/leaf.v, rtl/top.v]" in text and "\n    testbench: {sources: [rtl/tb.v], top: tb}" in text
-    assert "8 trials, 0 cached" in project.dse("sweep", "--dry-run").stdout
+    assert "6 trials, 0 cached" in project.dse("sweep", "--dry-run").stdout
     assert "--force" in project.dse("init", "rtl/*.v", status=2).stderr

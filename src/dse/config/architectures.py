@@ -140,6 +140,7 @@ class DesignMaker:
         clock = keys.clocks[0].port if keys.clocks else keys.clock
         if keys.hls and not staged.sources.units:
             clock = clock or bambu.CLOCK
+        staged_values = point.values | staged.parameters | staged.defines | untouched  # with no path of this machine
         design = Design(
             name=point.name,
             architecture=keys.name,
@@ -162,7 +163,7 @@ class DesignMaker:
             hls=self._hls(files, point),
             sdc=files.sdc,
             metrics=self._metrics,
-            constants={name: value for name, value in point.values.items() if name not in point.swept},
+            constants={name: staged_values[name] for name in point.values if name not in point.swept},
             masking=masking_at(self.declared, staged.parameters | point.values),
         )
         return self._checked(design, staged)
