@@ -93,3 +93,18 @@ def test_a_comparison_settles_only_an_open_verdict(project, ran, monkeypatch, to
     project.dse("compare", "--git", "HEAD", status=at_once)
     project.dse("compare", "--git", "HEAD", "--settle", status=settled)
     assert len(ran[top]) == 1 if top == "slow" else 1 < len(ran[top]) < 20
+
+
+@pytest.mark.needs("sta", "osu018")
+def test_a_searchs_seeds_get_its_repair_and_their_own_power(project, accumulator):
+    design = {"sources": "sum.v", "top": "sum", "clock": "clk", "reset": "rst", "bits": 8, "cycles": 1}
+    design["model"] = {"file": "model.py", "driver": "drive"}
+    keys = {"architectures": [design | {"name": name} for name in "ab"], "targets": ["osu018"]}
+    keys["constraints"] = {"search": "adaptive", "budget": 2}
+    row, _ = project.sweep(json.dumps(keys), "--max-seeds", "3")
+    trials = [each for each in project.table("out/trials.csv") if each["design"] == "a"]
+    seeds = [each for each in trials if (each["strategy"], each["repairs"]) == (row["strategy"], row["repairs"])]
+    assert (row["seeds"], row["seed_repairs"], len(seeds)) == ("3", row["repairs"], 3)
+    assert float(row["seed_median_area"]) == median(float(each["area"]) for each in seeds)
+    assert float(row["seed_median_mw"]) == pytest.approx(float(row["power_mw"]), rel=0.3)
+    project.dse("replay", seeds[-1]["run_id"], "--from", "out")
