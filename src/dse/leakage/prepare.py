@@ -26,7 +26,7 @@ PUBLIC_CYCLES = 32
 _PILOT_TRACES = 64
 _WORK_PER_BATCH = 400_000_000
 _SAMPLES_PER_BATCH = 8_000_000
-_BATCHES = [factor * 10**power for power in range(1, 5) for factor in (1, 2, 5)]
+_BATCHES = [factor * 10**power for power in range(1, 4) for factor in (5, 10, 20)] + [50_000]
 """Round sizes, so that a round count of traces ends with a whole batch."""
 
 

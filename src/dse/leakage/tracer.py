@@ -16,7 +16,9 @@ from dse.sim.simulator import Nets, Simulator
 from dse.sim.trace import Bits
 
 _NETS_AT_ONCE = 300_000
-_FEWEST_LANES = 8
+_MOST_NETS_AT_ONCE = 2_000_000
+_EFFICIENT_LANES = 25
+"""With fewer traces side by side, numpy spends its time on finding each net. Only memory makes them fewer."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Tracer:
         return np.asarray((fixed - at_random) / ((fixed - at_random).sum() or 1))
 
     def _groups(self, job: TracesJob) -> Iterator[SeededLanes]:
-        most = max(_FEWEST_LANES, _NETS_AT_ONCE // self._nets)
+        most = max(1, _NETS_AT_ONCE // self._nets, min(_EFFICIENT_LANES, _MOST_NETS_AT_ONCE // self._nets))
         for done in range(0, job.count, most):
             yield SeededLanes(replace(job, first=job.first + done, count=min(most, job.count - done)))
 

@@ -32,6 +32,7 @@ from dse.verify.rtl import verify_rtl
 
 ASIC_FLOWS = ("yosys-sta", "orfs")
 """The flows whose netlists have a library's delays and energies."""
+_LONG_CYCLES = 200
 
 
 def run_tvla(
@@ -103,6 +104,8 @@ async def _test(
         if not row.is_measured:
             return replace(test, notes=[f"not tested, as the row's status is {row.status}: {row.note}"])
         netlist, prepared = await session.engine.drive(_prepare(session, row, settings))
+        if prepared.layout.cycles > _LONG_CYCLES and not settings.cycles:
+            say(f"a trace has {prepared.layout.cycles:,} cycles. --cycles tests only the first ones, in less time")
         tester = Tester(session.engine, prepared, settings, say, priority)
         verdicts = await tester.verdicts(netlist, trace_writer(traces, row, prepared.layout) if traces else None)
     except Failure as failure:
