@@ -74,6 +74,7 @@ nav:
       - measurements/progress.md
       - measurements/search.md
       - measurements/explore.md
+      - measurements/noise.md
       - measurements/asic-flows.md
       - measurements/power.md
       - measurements/masking.md
