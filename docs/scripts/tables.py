@@ -6,7 +6,7 @@ from typing import Literal
 
 import yaml
 from benchmark_tables import BENCHMARK_TABLES, RESULTS, by_name, read_rows
-from layout import Column, Figures, numbers, quotient, table
+from layout import Column, Figures, numbers, plain_table, quotient, table
 
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parent / "measurements/studies.md"
@@ -126,6 +126,18 @@ def round2() -> str:
     return _on_both_targets("round2", {"area": ("{area}", 0), "fmax_mhz": ("MHz", 1), "throughput_gbps": ("Gbps", 2)})
 
 
+def masking() -> str:
+    verdicts = {(row["design"], row["order"]): row for row in read_rows(RESULTS / "masking/tvla.csv")}
+    rows = []
+    for row in read_rows(RESULTS / "masking/results.csv"):
+        cells = [f"`{row['design']}`", f"{float(row['area']):,.0f}", row["latency_cycles"], row["random_bits"]]
+        for verdict in (verdicts[row["design"], order] for order in "12"):
+            highest = f"{float(verdict['max_t']):.1f}"
+            cells.append(f"**{highest}**" if verdict["leaks"] == "yes" else highest)
+        rows.append(cells)
+    return plain_table(("Design",), ("GE", "Cycles", "Random bits", "Order 1", "Order 2"), rows)
+
+
 def technology_scaling() -> str:
     columns = []
     for heading, metric, decimals in (("Area", "area", 2), ("Fmax", "fmax_mhz", 1), ("Power", "power_mw", 3)):
@@ -209,7 +221,7 @@ def testbed() -> str:
 
 TABLES = by_name(
     *(multipliers, blamka_asic, blamka_fpga, round_architectures, blake_unrolling, finalists_asic, finalists_fpga),
-    *(groestl_sbox, technology_scaling, round2, hls_designs, hls_ratios, hls_rankings, testbed),
+    *(groestl_sbox, masking, technology_scaling, round2, hls_designs, hls_ratios, hls_rankings, testbed),
 )
 
 
