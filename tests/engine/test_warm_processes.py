@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -186,7 +187,8 @@ def test_make_repeats_a_failed_run_that_was_forked(tmp_path):
     again = subprocess.run(["make", "-s"], cwd=log.parent, capture_output=True, text=True)
     assert (log.parent / "made").exists()
     assert "it's" in log.read_text()
-    assert sorted((again.stdout + again.stderr).partition("make: ***")[0].split()) == sorted(log.read_text().split())
+    printed = re.sub(r"(?m)^make(\[\d+\])?: .*", "", again.stdout + again.stderr)  # numbered under `make test`
+    assert sorted(printed.split()) == sorted(log.read_text().split())
 
 
 def test_many_runs_at_once_do_not_run_out_of_open_files(request):

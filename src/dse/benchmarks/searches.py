@@ -9,14 +9,14 @@ from dse.errors import DseError
 from dse.model.row import Row
 from dse.model.study import Study
 from dse.model.target import Algorithm, Constraints, Target, Trial
-from dse.study.goals import fixed
+from dse.study.goals import fixed, space_of
 from dse.study.observer import Observer
 from dse.study.scheduler import Task
 from dse.study.session import Resources, open_session
 from dse.study.sweep import sweep
 
 MATCHED = "adaptive at binary's trials"
-REPAIRED = "default, repaired once"
+REPAIRED = "binary, repaired once"
 """The name of a harder baseline than `binary`, which has no timing repair."""
 MINERVA_REPAIRED = "minerva, repaired once"
 _RIVALS = {"minerva": "adaptive", MINERVA_REPAIRED: "adaptive", "binary": MATCHED, REPAIRED: MATCHED}
@@ -129,8 +129,8 @@ def compare_searches(study: Study, jobs: int | None, observer: Observer) -> list
         results += [_result(minerva, "minerva"), _result(adaptive, "adaptive"), _result(binary, "binary")]
         results.append(_result(matched, MATCHED, len(binary.trials)))
         if binary.on.flow.repairs():  # with one strategy, the second trial of `adaptive` is its first round of repair
-            default_only = replace(target, searched=target.searched[:1])
-            results.append(_result(run_adaptive(binary.design.name, default_only, 2), REPAIRED))
+            as_binary = replace(target, searched=(space_of(binary.on.flow).without_repair,))
+            results.append(_result(run_adaptive(binary.design.name, as_binary, 2), REPAIRED))
             results.append(_with_repair(_result(minerva, "minerva"), repair_fastest(minerva)))
     order = [target.name for target in study.targets]
     return sorted(results, key=lambda result: order.index(result.target))

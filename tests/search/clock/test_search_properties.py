@@ -167,6 +167,14 @@ def test_a_search_per_area_repairs_the_two_best_of_its_first_mappings():
     assert [(one.trial.strategy, one.trial.repairs) for one in seen[4:]] == [("s5", 0), ("s2", 1), ("s3", 1), ("s3", 2)]
 
 
+@pytest.mark.parametrize(
+    ("names", "used"), [("default fastest", "fastest"), ("plain fastest", "plain"), ("default", "default")]
+)
+def test_binary_takes_the_fastest_strategy_unless_the_user_put_another_first(names, used):
+    where = TrialSpace(tuple(Strategy(name, {}) for name in names.split()))
+    assert {one.trial.strategy for one in history("binary", where, lambda trial: observe(trial, 200))} == {used}
+
+
 def test_without_a_budget_a_default_that_crashes_is_not_the_end():
     def flow(trial):
         return Observation(trial, Status.ERROR) if trial.strategy == "default" else observe(trial, 100)

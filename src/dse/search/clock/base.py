@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 
 from dse.model.status import FAULTS, MEASURED, Status
-from dse.model.target import Search, Strategy, Trial
+from dse.model.target import DEFAULT_STRATEGY, FASTEST, Search, Strategy, Trial
 
 AS_FAST = 0.02
 """Trials within this share of the best fmax count as equally fast."""
@@ -26,6 +26,12 @@ class TrialSpace:
     @property
     def default(self) -> str:
         return self.strategies[0].name
+
+    @property
+    def without_repair(self) -> str:
+        """The strategy for a search that has only one, and no timing repair to win back what `default` gives up."""
+        has_fastest = any(strategy.name == FASTEST for strategy in self.strategies)
+        return FASTEST if has_fastest and self.default == DEFAULT_STRATEGY else self.default
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def minerva(space: TrialSpace, search: Search) -> Batches:
 
 
 def binary(space: TrialSpace, search: Search) -> Batches:
-    """Bisect to 1 MHz with the default strategy. The range is left only when every trial has pointed that way."""
+    """Bisect to 1 MHz with one strategy. The range is left only when every trial has pointed that way."""
     low, high = int(search.range_mhz[0]) - 1, int(search.range_mhz[1]) + 1
     passed = failed = False
     crashed: list[int] = []
@@ -75,7 +75,7 @@ def binary(space: TrialSpace, search: Search) -> Batches:
         mhz = next((mhz for mhz in nearby if low < mhz < high and mhz not in crashed), None)
         if mhz is None:
             return
-        (seen,) = yield [Trial(mhz, space.default)]
+        (seen,) = yield [Trial(mhz, space.without_repair)]
         if seen.crashed:  # no evidence either way, so try next door
             crashed.append(mhz)
             if sum(low < mhz < high for mhz in crashed) >= MAX_CRASHES:
