@@ -17,7 +17,7 @@ pytestmark = pytest.mark.in_process
 def words_of(line):
     """The tutorial's figures are those of the locked Yosys. Another one maps differently, so only the words count."""
     is_locked = f"pyosys=={version('pyosys')}" in (ROOT / "requirements-dev.txt").read_text().split()
-    return (line if is_locked else re.sub(r"[\d.]+", "0", line)).split()
+    return (line if is_locked else re.sub(r"[\da-f]{12}|[\d.]+", "0", line)).split()
 
 
 @pytest.mark.needs("sta", "osu018", "iverilog")
