@@ -156,9 +156,9 @@ def test_nothing_survives_a_kill_of_dse(tmp_path, environment):
 @pytest.mark.in_process
 def test_a_model_may_have_a_file_with_the_name_of_a_standard_module(project):
     project.write("inv.v", "module inv (input [3:0] a, output [3:0] y); assign y = ~a; endmodule")
-    project.write("select.py", "MASK = 15\n")
-    project.write("model.py", "from select import MASK\ndef f(a):\n    return a ^ MASK\n")
-    model = "{file: model.py, files: [select.py], function: f, inputs: a, outputs: y}"
+    project.write("socket.py", "MASK = 15\n")
+    project.write("model.py", "from socket import MASK\ndef f(a):\n    return a ^ MASK\n")
+    model = "{file: model.py, files: [socket.py], function: f, inputs: a, outputs: y}"
     project.write(
         "dse.yaml", f"architectures: [{{name: inv, sources: inv.v, top: inv, model: {model}}}]\ntargets: [ecp5]"
     )
