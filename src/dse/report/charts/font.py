@@ -5,6 +5,7 @@ that a figure takes. So its Latin part is cut out once, and the whole font serve
 """
 
 import atexit
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -31,8 +32,9 @@ def font_families() -> list[str]:
         for record in font["name"].names:
             if record.nameID in (_FAMILY_NAME, _POSTSCRIPT_NAME, _TYPOGRAPHIC_FAMILY_NAME):
                 record.string = _LATIN
-        folder = tempfile.TemporaryDirectory(prefix="dse-font-")
-        atexit.register(folder.cleanup)
-        font.save(path := Path(folder.name, "latin.ttf"))
+        # A TemporaryDirectory would go as soon as a fork drops its exit handlers, which Python 3.13's do.
+        folder = tempfile.mkdtemp(prefix="dse-font-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        font.save(path := Path(folder, "latin.ttf"))
     fontManager.addfont(path)
     return [_LATIN, "DejaVu Sans"]
