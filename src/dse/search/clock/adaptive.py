@@ -76,14 +76,14 @@ class _Race:
             if leader := self.leader():
                 self.repaired += yield [replace(leader.trial, repairs=1)]
             return
-        quick = [strategy for strategy in self.untried() if not strategy.slow or strategy.name == self.space.default]
+        quick = [strategy for strategy in self.untried() if self.is_quick(strategy)]
         self.history += yield [Trial(self.clock(), strategy.name) for strategy in quick]
         if self.top() and (seeds := list(itertools.islice(self.variations(), max(0, OPENING_TRIALS - len(quick))))):
             self.history += yield seeds
 
     def opening_per_area(self) -> Batches:
         """Map with the first strategies, repair the two best, as repair reorders them, and the winner again."""
-        quick = [each for each in self.space.strategies if not each.slow or each.name == self.space.default]
+        quick = [each for each in self.space.strategies if self.is_quick(each)]
         self.history += yield [Trial(self.clock(), each.name) for each in quick[:MAPPINGS_PER_AREA]]
         distinct = {(seen.fmax_mhz, seen.area): seen for seen in reversed(self.history) if score(seen, self.search)}
         leaders = sorted(distinct.values(), key=lambda seen: -score(seen, self.search))[:2]
@@ -139,6 +139,10 @@ class _Race:
     def contends(self, name: str) -> bool:
         return any(score(seen, self.search) >= self.top() * (1 - CONTENDER_MARGIN) for seen in self.results(name))
 
+    def is_quick(self, strategy: Strategy) -> bool:
+        """Whether a strategy may run early. The default may, even if it is slow."""
+        return not strategy.slow or strategy.name == self.space.default
+
     def refines(self, strategy: Strategy) -> bool:
         return any(other.name == strategy.after for other in self.space.strategies)
 
@@ -159,8 +163,8 @@ class _Race:
     def next_batch(self) -> list[Trial]:
         width = max(TIMING_DRIVEN_BATCH if self.space.timing_driven else BATCH, len(self.history) // 3)
         untried = self.untried()
-        quick = [Trial(self.clock(), s.name) for s in untried if not s.slow or s.name == self.space.default]
-        slow = [Trial(self.clock(), s.name) for s in untried if s.slow and s.name != self.space.default]
+        quick = [Trial(self.clock(), s.name) for s in untried if self.is_quick(s)]
+        slow = [Trial(self.clock(), s.name) for s in untried if not self.is_quick(s)]
         if not any(seen.fmax_mhz for seen in self.history):
             return (quick or slow)[:width]
         # The turns of the slow strategies, and of the dropped ones, go to the leaders first: those runs are cheaper.
